@@ -1,0 +1,81 @@
+# `make` builds build/terac. `make help` lists the other targets.
+
+BUILD        ?= build
+CXXFLAGS     ?= -O2
+LINK         ?= -static -Wl,--gc-sections
+CLANG_FORMAT ?= clang-format-19
+CLANG_TIDY   ?= clang-tidy-19
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+# Folding and simulation must round after every operation, on every host.
+LANGUAGE := -std=c++20 -ffp-contract=off -Isrc -Iinclude
+TESTING  := -Itests -DTERAC_ROOT='"$(CURDIR)"' -DTERAC_BINARY='"$(abspath $(BUILD))/terac"'
+COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -ffunction-sections -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
+
+objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
+
+CODE    := $(sort $(shell find $(wildcard src include tests) -name '*.cpp' -o -name '*.h'))
+SOURCES := $(filter %.cpp,$(CODE))
+LIBRARY := $(call objects,$(filter-out src/driver/main.cpp,$(filter src/%,$(SOURCES))))
+# A file of tests/tools/ is a program; any other file of tests/ is a test, or a helper that all of them may use.
+TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
+TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
+HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
+
+.PHONY: all test tools sanitize lint format clean help have-doctest
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/terac ## build the compiler
+
+$(BUILD)/terac: $(call objects,src/driver/main.cpp) $(LIBRARY)
+	$(CXX) $(CXXFLAGS) $(LINK) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/obj/src/%.o: src/%.cpp
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(HELPERS) $(call objects,$(filter tests/tools/%,$(SOURCES))): $(BUILD)/obj/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(COMPILE) $(TESTING) -c $< -o $@
+
+# Optimising doctest's macros takes longer than running them.
+$(TESTS): $(BUILD)/obj/%.o: %.cpp | have-doctest
+	@mkdir -p $(@D)
+	$(COMPILE) $(TESTING) -O0 -c $< -o $@
+
+$(BUILD)/terac-tests: $(TESTS) $(HELPERS) $(LIBRARY)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+
+$(TOOLS): $(BUILD)/%: $(BUILD)/obj/tests/tools/%.o $(HELPERS) $(LIBRARY)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+
+have-doctest:
+	@echo '#include <doctest/doctest.h>' | $(CXX) $(CPPFLAGS) -x c++ -M - >/dev/null 2>&1 || \
+	    { echo 'The tests need doctest: apt-get install doctest-dev' >&2; exit 1; }
+
+test: $(BUILD)/terac $(BUILD)/terac-tests ## run the unit, property and file tests
+	$(BUILD)/terac-tests $(TESTFLAGS)
+
+tools: $(TOOLS) ## build the drivers of the optional targets
+
+sanitize: ## run the tests under the address and undefined-behaviour sanitizers
+	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= \
+	    CXXFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+
+lint: $(addprefix tidy/,$(SOURCES)) ## run clang-format and clang-tidy on all code
+	$(CLANG_FORMAT) --dry-run --Werror $(CODE)
+
+tidy/%:
+	$(CLANG_TIDY) --quiet $* -- $(LANGUAGE) $(TESTING)
+
+format: ## format all code
+	$(CLANG_FORMAT) -i $(CODE)
+
+clean: ## delete all that was built
+	rm -rf $(BUILD)
+
+help: ## list the targets
+	@sed -n 's/^\([a-z]*\):.* ## /\1\t/p' Makefile | expand -t 14
+
+-include $(patsubst %.o,%.d,$(call objects,$(SOURCES)))
