@@ -1,0 +1,69 @@
+// One launch of a kernel, laid out in memory as Mesa's driver would. The simulator and the interpreter both run it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace terac {
+
+struct Grid {
+    using Size = std::array<uint32_t, 3>;
+
+    uint32_t dimensions = 1;
+    Size global{1, 1, 1};  // in work-items, each a multiple of its local size
+    Size local{1, 1, 1};
+    Size offset{};
+
+    Size groups() const { return {global[0] / local[0], global[1] / local[1], global[2] / local[2]}; }
+    uint32_t group_size() const { return local[0] * local[1] * local[2]; }
+    // The local id of a work-group's `item`th work-item; x runs fastest.
+    Size local_id(uint32_t item) const {
+        return {item % local[0], item / local[0] % local[1], item / local[0] / local[1]};
+    }
+};
+
+// Little-endian bytes. Where a bit of `poison` is set, that bit of `bytes` is undefined.
+struct Memory {
+    std::vector<uint8_t> bytes;
+    std::vector<uint8_t> poison;
+
+    Memory() = default;
+    explicit Memory(std::vector<uint8_t> defined) : bytes(std::move(defined)), poison(bytes.size()) {}
+    static Memory undefined(size_t size) {
+        Memory memory;
+        memory.bytes.resize(size);
+        memory.poison.resize(size, 0xFF);
+        return memory;
+    }
+
+    uint32_t size() const { return static_cast<uint32_t>(bytes.size()); }
+};
+
+// A part of the global pool. The addresses between two buffers belong to nothing.
+struct Buffer {
+    uint32_t argument = 0;  // the index of the argument that points here
+    uint32_t address = 0;
+    Memory memory;
+};
+
+struct Dispatch {
+    static constexpr uint32_t first_argument = 36;
+
+    Grid grid;
+    // Constant buffer 0: the number of groups, the global size and the local size; from `first_argument`, the kernel's
+    // arguments; at the next multiple of 4, the number of dimensions and the global offset.
+    Memory arguments;
+    std::vector<Buffer> buffers;  // by rising address, the first at 0
+    uint32_t shared_bytes = 0;    // the local memory that the arguments ask for, beyond the kernel's own
+
+    // The last buffer that starts at or before `address`. The caller checks the end.
+    Buffer* buffer_before(uint32_t address) {
+        for (size_t i = buffers.size(); i-- > 0;) {
+            if (buffers[i].address <= address) return &buffers[i];
+        }
+        return nullptr;
+    }
+};
+
+}  // namespace terac
