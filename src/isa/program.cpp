@@ -1,0 +1,40 @@
+#include "isa/program.h"
+
+#include <algorithm>
+
+namespace terac::isa {
+
+Fetch plain_load(uint8_t buffer, unsigned bytes) {
+    using enum DataFormat;
+    constexpr DataFormat by_dwords[] = {i32, i32x2, i32x3, i32x4};
+    return {
+        .buffer = buffer,
+        .format = bytes == 1   ? i8
+                  : bytes == 2 ? i16
+                               : by_dwords[bytes / 4 - 1],
+        .number_format = NumberFormat::integer,
+        .type = FetchType::no_index_offset,
+        .mega_fetch = true,
+        // The manual reads as if this were bytes less one, and llc writes the bytes. Too much is harmless.
+        .mega_fetch_count = static_cast<uint8_t>(bytes),
+    };
+}
+
+unsigned Program::literal_slots(const AluGroup& group) const {
+    unsigned slots = 0;
+    for (const AluInst& inst : insts_of(group)) {
+        // The hardware looks at the fields of unused sources too.
+        for (const AluSource& source : inst.sources) {
+            if (source.sel == sel::literal) slots = std::max(slots, source.channel / 2U + 1);
+        }
+    }
+    return slots;
+}
+
+unsigned Program::clause_slots(const CfInst& clause) const {
+    unsigned slots = 0;
+    for (const AluGroup& group : groups_of(clause)) slots += group.insts.count + literal_slots(group);
+    return slots;
+}
+
+}  // namespace terac::isa
