@@ -1,0 +1,235 @@
+// Floats are held to their stated tolerance in ulps, which is stricter than piglit's own runner: that takes the number
+// of ulps as an absolute difference.
+#include "harness/piglit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <sstream>
+#include <stdexcept>
+
+#include "harness/process.h"
+#include "support/bits.h"
+#include "support/text.h"
+
+namespace terac::harness {
+namespace {
+
+using driver::Argument;
+using driver::ElementType;
+using Words = std::vector<std::string>;
+using Section = std::multimap<std::string, std::string>;
+
+constexpr uint8_t junk = 0xA5;  // fills a buffer that is only an output, so that a missing store shows
+
+// These reach past the ends of their own buffers.
+constexpr std::string_view overrunning_tests[] = {"bswap", "clz-optimizations", "constant-load", "pyrit-wpa-psk"};
+constexpr size_t overrun_bytes = 1024;
+
+// These expect a NaN or an infinity where it is not the answer: `inputs` are the elements of the input buffers there.
+struct Correction {
+    std::string_view test;
+    std::string_view inputs;
+    std::string_view answer;
+};
+constexpr Correction corrections[] = {
+    {"builtin-float-copysign-1.0.generated", "-4 nan", "4"},     {"builtin-float-fmod-1.0.generated", "3 inf", "3"},
+    {"builtin-float-pow-1.0.generated", "2147483648 -inf", "0"}, {"builtin-float-lgamma-1.0.generated", "0", "inf"},
+    {"builtin-float-lgamma_r-1.0.generated", "0", "inf"},        {"builtin-float-tgamma-1.0.generated", "0", "inf"},
+};
+
+Words split(const std::string& text) {
+    std::istringstream stream(text);
+    return {std::istream_iterator<std::string>(stream), {}};
+}
+
+std::string trim(const std::string& text) {
+    const size_t first = text.find_first_not_of(" \t\r");
+    return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
+}
+
+// [config] first, then each [test].
+std::vector<Section> read_sections(const std::filesystem::path& path) {
+    std::string text = read_whole_file(path);
+    if (const size_t start = text.find("/*!"); start != std::string::npos) {
+        text = text.substr(start + 3, text.find("!*/") - start - 3);
+    }
+    std::vector<Section> sections(1);
+    std::istringstream lines(text);
+    std::string item;
+    for (std::string line; std::getline(lines, line);) {
+        item += trim(line.substr(0, line.find('#')));
+        if (item.ends_with('\\')) {
+            item.back() = ' ';
+            continue;
+        }
+        if (item == "[test]") sections.emplace_back();
+        if (const size_t colon = item.find(':'); colon != std::string::npos) {
+            sections.back().emplace(trim(item.substr(0, colon)), trim(item.substr(colon + 1)));
+        }
+        item.clear();
+    }
+    return sections;
+}
+
+std::string value_of(const Section& section, const std::string& key) {
+    const auto found = section.find(key);
+    return found == section.end() ? "" : found->second;
+}
+
+// `float3[2]` has 3 components in the room of 4, twice.
+struct Shape {
+    ElementType type;
+    size_t components, room, length;
+
+    explicit Shape(const std::string& word) {
+        const Words names = split("char uchar short ushort int uint long ulong half float double");
+        const size_t digits = word.find_first_of("0123456789["), open = word.find('[');
+        const auto name = std::ranges::find(names, word.substr(0, digits));
+        if (name == names.end()) throw std::runtime_error(concat("unknown type ", word));
+        type = static_cast<ElementType>(name - names.begin());
+        components = digits == open ? 1 : std::stoul(word.substr(digits));
+        room = components == 3 ? 4 : components;
+        length = open == std::string::npos ? 1 : std::stoul(word.substr(open + 1));
+    }
+};
+
+// Integers are read as C does, and wrap; floats are read as doubles and then rounded.
+uint64_t parse_value(ElementType type, const std::string& word) {
+    if (is_float(type)) return float_to_bits(type, std::strtod(word.c_str(), nullptr));
+    return std::stoull(word, nullptr, 0) & low_mask(8 * size_of(type));
+}
+
+// The values repeat until the shape is full. Padding has none.
+std::vector<std::optional<uint64_t>> fill(const Shape& shape, const Words& words) {
+    std::vector<uint64_t> values;
+    for (const std::string& word : words) {
+        if (word != "repeat") values.push_back(parse_value(shape.type, word));
+    }
+    std::vector<std::optional<uint64_t>> elements(shape.length * shape.room);
+    for (size_t i = 0; i < shape.length * shape.components; ++i) {
+        elements[i / shape.components * shape.room + i % shape.components] = values.at(i % values.size());
+    }
+    return elements;
+}
+
+// INDEX [buffer] TYPE VALUES... [tolerance AMOUNT [ulp]]
+void read_argument(driver::Launch& launch, const std::string& text, bool is_output) {
+    const Words words = split(text);
+    const size_t index = std::stoul(words.at(0));
+    if (index >= launch.arguments.size()) launch.arguments.resize(index + 1);
+    Argument& argument = launch.arguments[index];
+    const bool is_buffer = words.at(1) == "buffer";
+    const Shape shape(words.at(is_buffer ? 2 : 1));
+    const size_t size = shape.length * shape.room * size_of(shape.type);
+    const auto tolerance = std::ranges::find(words, "tolerance");
+    const Words values(words.begin() + (is_buffer ? 3 : 2), tolerance);
+    argument.kind = is_buffer ? Argument::Kind::buffer : Argument::Kind::scalar;
+    argument.type = shape.type;
+    if (values.at(0) == "NULL") {
+        argument.kind = Argument::Kind::shared;
+        argument.memory = Memory::undefined(size);
+    } else if (!is_output) {
+        std::vector<uint64_t> elements;
+        for (const auto& element : fill(shape, values)) elements.push_back(element.value_or(0));
+        argument.memory = pack_elements(shape.type, elements);
+    } else {
+        if (argument.memory.size() == 0) argument.memory = Memory(std::vector<uint8_t>(size, junk));
+        argument.expected = {.elements = fill(shape, values)};
+        if (tolerance == words.end()) return;
+        driver::Tolerance& allowed = argument.expected->tolerance;
+        (words.back() == "ulp" ? allowed.ulps : allowed.absolute) = std::stod(tolerance[1]);
+    }
+}
+
+PiglitCase read_case(const Section& config, const Section& test) {
+    const auto setting = [&](const std::string& key) { return value_of(test.contains(key) ? test : config, key); };
+    PiglitCase result{.name = value_of(test, "name"), .launch = {.kernel = setting("kernel_name")}};
+    Grid& grid = result.launch.grid;
+    if (!setting("dimensions").empty()) grid.dimensions = std::stoi(setting("dimensions"));
+    const auto read_size = [&](const std::string& key, Grid::Size& size) {
+        const Words words = split(setting(key));
+        for (size_t axis = 0; axis < std::min<size_t>(words.size(), grid.dimensions); ++axis) {
+            size[axis] = std::stoi(words[axis]);
+        }
+        return !words.empty();
+    };
+    read_size("global_size", grid.global);
+    read_size("global_offset", grid.offset);
+    if (!read_size("local_size", grid.local)) grid.local = driver::default_local_size(grid.global);
+    for (const auto& [key, text] : test) {  // "arg_in" sorts first
+        if (key == "arg_in" || key == "arg_out") read_argument(result.launch, text, key == "arg_out");
+    }
+    return result;
+}
+
+std::string inputs_at(const driver::Launch& launch, size_t element) {
+    std::string text;
+    for (const Argument& input : launch.arguments) {
+        if (input.expected) continue;
+        const size_t outputs = launch.arguments[0].expected->elements.size();
+        const size_t index = element * (input.memory.size() / size_of(input.type)) / outputs;
+        append(text, text.empty() ? "" : " ", format_element(input.type, element_at(input.memory, input.type, index)));
+    }
+    return text;
+}
+
+void correct(const std::string& test, driver::Launch& launch) {
+    if (std::ranges::count(overrunning_tests, test) != 0) {
+        for (Argument& argument : launch.arguments) {
+            if (argument.kind != Argument::Kind::buffer) continue;
+            argument.memory.bytes.resize(argument.memory.size() + overrun_bytes);
+            argument.memory.poison.resize(argument.memory.size());
+        }
+    }
+    for (const Correction& correction : corrections) {
+        if (correction.test != test) continue;
+        Argument& output = launch.arguments[0];
+        for (size_t i = 0; i < output.expected->elements.size(); ++i) {
+            if (inputs_at(launch, i) != correction.inputs) continue;
+            output.expected->elements[i] = parse_element(output.type, correction.answer);
+        }
+    }
+}
+
+std::string why_not_applicable(const Section& config, const PiglitTest& test) {
+    if (config.contains("device_regex")) return "is for another device";
+    if (value_of(config, "clc_version_min") > "12") return "needs a later OpenCL C";
+    for (const PiglitCase& one : test.cases) {
+        const Grid& grid = one.launch.grid;
+        if (std::ranges::max(grid.local) > 256 || grid.group_size() > 256) return "needs a work-group above 256";
+    }
+    return "";
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> find_piglit_tests(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> paths;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+        const std::filesystem::path extension = entry.path().extension();
+        if (extension == ".cl" || extension == ".program_test") paths.push_back(entry.path());
+    }
+    std::ranges::sort(paths);
+    return paths;
+}
+
+PiglitTest read_piglit_test(const std::filesystem::path& path) {
+    const std::vector<Section> sections = read_sections(path);
+    const Section& config = sections.front();
+    const std::string program = value_of(config, "program_source_file");
+    PiglitTest test{.name = path.stem(),
+                    .program = program.empty() ? path : path.parent_path() / program,
+                    .build_options = split(value_of(config, "build_options")),
+                    .extensions = split(value_of(config, "require_device_extensions")),
+                    .needs_images = config.contains("need_image_support")};
+    for (size_t i = 1; i < sections.size() && !test.needs_images; ++i) {
+        test.cases.push_back(read_case(config, sections[i]));
+        correct(test.name, test.cases.back().launch);
+    }
+    test.not_applicable = why_not_applicable(config, test);
+    return test;
+}
+
+}  // namespace terac::harness

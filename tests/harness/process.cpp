@@ -1,0 +1,100 @@
+#include "harness/process.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "support/text.h"
+
+namespace terac::harness {
+namespace {
+
+constexpr int not_found = 127;  // as in the shell
+
+void set_limit(int resource, rlim_t soft, rlim_t hard) {
+    const rlimit limit{soft, hard};
+    setrlimit(resource, &limit);
+}
+
+[[noreturn]] void be_child(const std::function<int()>& body, const ProcessLimits& limits, int output) noexcept {
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    set_limit(RLIMIT_CORE, 0, 0);
+    set_limit(RLIMIT_CPU, limits.cpu_seconds, limits.cpu_seconds + 1);
+    if (limits.memory_bytes != 0) set_limit(RLIMIT_AS, limits.memory_bytes, limits.memory_bytes);
+    const int code = body();
+    std::fflush(nullptr);
+    _exit(code);
+}
+
+double seconds(const timeval& time) { return double(time.tv_sec) + double(time.tv_usec) / 1e6; }
+
+}  // namespace
+
+std::string ProcessResult::failure() const {
+    if (signal == SIGXCPU) return concat("no end after ", int(cpu_seconds + 0.5), " s");
+    const size_t error = std::min(output.find("error: "), output.find("ERROR: "));
+    if (signal != 0 && error == std::string::npos) return strsignal(signal);
+    const size_t start = error == std::string::npos ? 0 : output.rfind('\n', error) + 1;
+    return output.empty() ? concat("exit status ", exit_code) : output.substr(start, output.find('\n', start) - start);
+}
+
+ProcessResult run_in_child(const std::function<int()>& body, const ProcessLimits& limits) {
+    std::array<int, 2> channel{};
+    std::fflush(nullptr);
+    const pid_t child = pipe(channel.data()) == 0 ? fork() : -1;
+    if (child < 0) throw std::runtime_error(concat("cannot start a process: ", std::strerror(errno)));
+    if (child == 0) be_child(body, limits, channel[1]);
+    close(channel[1]);
+
+    ProcessResult result;
+    std::array<char, 4096> block{};
+    for (ssize_t size = 0; (size = read(channel[0], block.data(), block.size())) > 0;) {
+        result.output.append(block.data(), size);
+    }
+    close(channel[0]);
+    int status = 0;
+    rusage usage{};
+    wait4(child, &status, 0, &usage);
+    result.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result.cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
+    result.peak_rss_kib = usage.ru_maxrss;
+    return result;
+}
+
+ProcessResult run_process(const std::vector<std::string>& command, const ProcessLimits& limits) {
+    std::vector<char*> words;
+    words.reserve(command.size() + 1);
+    for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+    words.push_back(nullptr);
+    const auto execute = [&] {
+        execvp(words[0], words.data());
+        std::perror(words[0]);
+        return not_found;
+    };
+    return run_in_child(execute, limits);
+}
+
+void require_program(const std::string& program, std::string_view package) {
+    if (run_process({"sh", "-c", "command -v \"$0\"", program}).succeeded()) return;
+    throw std::runtime_error(concat(program, " is missing: apt-get install ", package));
+}
+
+std::string read_whole_file(const std::filesystem::path& path) {
+    const std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::runtime_error(concat("cannot read ", path.string()));
+    std::ostringstream bytes;
+    bytes << file.rdbuf();
+    return std::move(bytes).str();
+}
+
+}  // namespace terac::harness
