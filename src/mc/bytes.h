@@ -1,0 +1,26 @@
+// Little-endian numbers in arrays of bytes, whatever the host.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace terac::mc {
+
+using Bytes = std::vector<uint8_t>;
+using ByteView = std::span<const uint8_t>;
+
+constexpr uint32_t load_word(const uint8_t* at) { return at[0] | at[1] << 8 | at[2] << 16 | uint32_t{at[3]} << 24; }
+
+constexpr void store_word(uint8_t* at, uint32_t word) {
+    at[0] = static_cast<uint8_t>(word);
+    at[1] = static_cast<uint8_t>(word >> 8);
+    at[2] = static_cast<uint8_t>(word >> 16);
+    at[3] = static_cast<uint8_t>(word >> 24);
+}
+
+inline void append_number(Bytes& bytes, uint32_t number, unsigned size = 4) {
+    for (unsigned i = 0; i < size; ++i) bytes.push_back(static_cast<uint8_t>(number >> 8 * i));
+}
+
+}  // namespace terac::mc
