@@ -1,0 +1,301 @@
+#include "ir/builder.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/evaluate.h"
+#include "ir/fold.h"
+#include "ir/known_bits.h"
+#include "support/hash.h"
+
+namespace terac::ir {
+namespace {
+
+uint8_t log2_of(uint32_t alignment) { return static_cast<uint8_t>(std::countr_zero(alignment)); }
+
+Type result_type(Op op, Type first, Type second) {
+    switch (info(op).shape) {
+    case Shape::int_compare:
+    case Shape::float_compare: return i1;
+    case Shape::select: return second;
+    case Shape::pack: return i64;
+    case Shape::unpack: return i32;
+    case Shape::float1:
+    case Shape::float2:
+    case Shape::float3: return Type::floating(first.bits());
+    default: return first.is_pointer() ? first : Type::integer(first.bits());
+    }
+}
+
+}  // namespace
+
+Builder::Builder(Signature signature, bool irreducible) : function_(std::move(signature)) {
+    function_.irreducible_ = irreducible;
+    begin_entry(64);
+}
+
+Builder::Builder(const Function& old) : function_(old.signature) {
+    function_.irreducible_ = old.irreducible_;
+    function_.constants_ = old.constants_;
+    function_.blocks_.reserve(old.blocks_.size());
+    labels_.reserve(old.blocks_.size());
+    begin_entry(old.insts_.size() + old.insts_.size() / 4 + 16);
+}
+
+void Builder::begin_entry(size_t expected_insts) {
+    function_.insts_.reserve(expected_insts);
+    function_.fields_.reserve(expected_insts * 2);
+    buckets_.resize(std::bit_ceil(expected_insts) * 2);
+    position_ = function_.signature.position;
+    for (const Parameter& parameter : function_.signature.parameters) param_types_.push_back(parameter.type);
+    param_values_.resize(param_types_.size());
+    open_block({}, param_types_);
+}
+
+Value Builder::append(Inst inst, Values fields) {
+    inst.position = position_;
+    inst.first_field = static_cast<uint32_t>(function_.fields_.size());
+    inst.field_count = static_cast<uint32_t>(fields.size());
+    for (const Value field : fields) function_.fields_.push_back(field);
+    return function_.insts_.add(inst);
+}
+
+Builder::Numbered& Builder::bucket_of(const Inst& inst, Values fields) {
+    uint64_t hash = static_cast<uint64_t>(inst.op) << 32 | inst.immediate;
+    for (const Value field : fields) hash = hash * 0x100000001B3 + field.index();
+    for (size_t probe = hash_mix(0, hash);; ++probe) {
+        Numbered& bucket = buckets_[probe & (buckets_.size() - 1)];
+        if (!bucket.value) return bucket;
+        const Inst& other = function_[bucket.value];
+        if (other.op == inst.op && other.immediate == inst.immediate && other.type.agrees_with(inst.type) &&
+            std::equal(fields.begin(), fields.end(), function_.fields(bucket.value).begin(), std::equal_to{}))
+            return bucket;
+    }
+}
+
+// A twin that does not dominate this place loses its bucket: blocks come in an order that seldom returns to it.
+Value Builder::number(const Inst& inst, Values fields) {
+    if (numbered_count_ * 2 >= buckets_.size()) {
+        for (const Numbered old : std::exchange(buckets_, std::vector<Numbered>(buckets_.size() * 4)))
+            if (old.value) bucket_of(function_[old.value], function_.fields(old.value)) = old;
+    }
+    Numbered& bucket = bucket_of(inst, fields);
+    if (!bucket.value) {
+        ++numbered_count_;
+    } else if (function_.irreducible_ ? bucket.block == current() : dominators_.dominates(bucket.block, current())) {
+        Flags& flags = function_.insts_[bucket.value].flags;
+        flags = flags & inst.flags;
+        return bucket.value;
+    }
+    bucket = {append(inst, fields), current()};
+    return bucket.value;
+}
+
+Value Builder::emit(Op op, Value a, Value b, Value c, Flags flags) {
+    return emit(op, result_type(op, type(a), op == Op::select ? type(b) : Type{}), a, b, c, flags);
+}
+
+Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
+    // Older values come first and constants last, so that a rule has one order to match and twins look alike.
+    if (info(op).trait == commutes && b < a && !type.is_pointer()) std::swap(a, b);
+    const Operation operation{op, type, {a, b, c}, flags};
+    if (!is_variable(a) && !is_variable(b) && !is_variable(c) && info(op).trait != approximate) {
+        const auto bits = [&](Value value) { return function_.constant(value).value_or(0); };
+        return constant(type, evaluate(op, type, function_.type(a), bits(a), bits(b), bits(c)));
+    }
+    if (const Value simpler = fold(*this, operation)) return simpler;
+    const uint64_t ones = possible_ones(function_, operation);
+    if (ones == 0) return constant(type, 0);
+    return number({.op = op, .type = type, .flags = flags, .ones = ones}, {operation.operands.data(), arity(op)});
+}
+
+Value Builder::resize(Value a, Type to) {
+    const Type from = type(a);
+    if (from.bits() == to.bits()) return emit(Op::bitcast, to, a);
+    const Value integer = emit(Op::bitcast, Type::integer(from.bits()), a);
+    const Value resized = emit(from.bits() < to.bits() ? Op::zext : Op::trunc, Type::integer(to.bits()), integer);
+    return emit(Op::bitcast, to, resized);
+}
+
+Value Builder::source(Op op, Type type, uint32_t immediate) {
+    const uint64_t ones = possible_ones(function_.signature, op);
+    if (ones == 0) return constant(type, 0);
+    return number({.op = op, .type = type, .immediate = immediate, .ones = ones}, {});
+}
+
+Value Builder::allocate(uint32_t bytes, uint32_t alignment) {
+    return append({.op = Op::alloca,
+                   .type = Type::pointer(Space::private_),
+                   .align_log2 = log2_of(alignment),
+                   .immediate = bytes,
+                   .ones = i32.mask()},
+                  {});
+}
+
+Value Builder::append_access(Inst inst, const Access& access, Values data) {
+    inst.space = access.space;
+    inst.flags = access.flags;
+    inst.align_log2 = log2_of(access.alignment);
+    inst.immediate = access.address.offset;
+    inst.ones = inst.type.mask();
+    const Value value = append(inst, std::array{access.address.base, access.address.index});
+    for (const Value element : data) function_.fields_.push_back(element);
+    function_.insts_[value].field_count += static_cast<uint32_t>(data.size());
+    return value;
+}
+
+void Builder::append_result(Value first, Type type) {
+    const uint32_t index = function_.insts_.next_id().index() - first.index();
+    append({.op = Op::result, .type = type, .immediate = index, .ones = type.mask()}, {&first, 1});
+}
+
+Value Builder::load(Type element, unsigned count, const Access& access) {
+    const Value first =
+        append_access({.op = Op::load, .type = element, .results = static_cast<uint8_t>(count)}, access, {});
+    for (unsigned k = 1; k < count; ++k) append_result(first, element);
+    return first;
+}
+
+void Builder::store(Values elements, const Access& access) {
+    append_access({.op = Op::store, .results = 0}, access, elements);
+}
+
+Value Builder::atomic(Op op, const Access& access, Value a, Value b) {
+    return append_access({.op = op, .type = type(a)}, access, Values(std::array{a, b}).first(b ? 2 : 1));
+}
+
+void Builder::synchronize(Op op) { append({.op = op, .results = 0}, {}); }
+
+Value Builder::call(FunctionId callee, Values arguments, std::span<const Type> results) {
+    const Type type = results.empty() ? Type{} : results[0];
+    const Value first = append({.op = Op::call,
+                                .type = type,
+                                .results = static_cast<uint8_t>(results.size()),
+                                .immediate = callee.index(),
+                                .ones = type.mask()},
+                               arguments);
+    for (size_t k = 1; k < results.size(); ++k) append_result(first, results[k]);
+    return first;
+}
+
+Value Builder::copy(const Inst& like, Values fields) {
+    if (is_arithmetic(like.op)) {
+        const auto field = [&](size_t index) { return index < fields.size() ? fields[index] : Value{}; };
+        return emit(like.op, like.type, fields[0], field(1), field(2), like.flags);
+    }
+    if (fields.empty() && like.results == 1 && like.op != Op::alloca) return source(like.op, like.type, like.immediate);
+    const Value first = append(like, fields);
+    for (unsigned k = 1; k < like.results; ++k) append_result(first, like.type);
+    return first;
+}
+
+Label Builder::add_label(std::span<const Type> params) {
+    const auto first = static_cast<uint32_t>(param_types_.size());
+    param_types_.insert(param_types_.end(), params.begin(), params.end());
+    param_values_.resize(param_types_.size());
+    return labels_.add({first, static_cast<uint32_t>(params.size())});
+}
+
+void Builder::open_block(Block dominator, std::span<const Type> params) {
+    function_.blocks_.add({.first = function_.insts_.next_id(),
+                           .param_count = static_cast<uint32_t>(params.size()),
+                           .dominator = dominator});
+    exits_.add({});
+    dominators_.add(dominator);
+    for (const Type type : params)
+        append({.op = Op::param, .type = type, .immediate = current().index(), .ones = type.mask()}, {});
+    is_open_ = true;
+}
+
+Values Builder::begin(Label label, bool is_loop) {
+    LabelInfo& info = labels_[label];
+    const std::span<Value> values(param_values_.data() + info.first_param, info.param_count);
+    if (!is_loop && info.edge_count == 1 && exits_.back() == std::array{label, Label{}}) {
+        // The block before jumps here and nothing else does, so it goes on.
+        function_.fields_.resize(function_.insts_.back().first_field);
+        function_.insts_.pop_back();
+        exits_.back() = {};
+        is_open_ = true;
+        return values;
+    }
+    open_block(info.dominator, {param_types_.data() + info.first_param, info.param_count});
+    info.block = current();
+    for (size_t i = 0; i < values.size(); ++i)
+        if (is_loop || !values[i]) values[i] = function_[info.block].first + i;
+    return values;
+}
+
+void Builder::add_edge(unsigned side, Target target) {
+    exits_.back()[side] = target.label;
+    for (const Value argument : target.arguments) function_.fields_.push_back(argument);
+    function_.insts_.back().field_count += static_cast<uint32_t>(target.arguments.size());
+
+    LabelInfo& info = labels_[target.label];
+    if (info.block) return;
+    info.dominator = dominators_.meet(info.dominator, current());
+    for (size_t i = 0; i < target.arguments.size(); ++i) {
+        Value& agreed = param_values_[info.first_param + i];
+        agreed = info.edge_count == 0 || agreed == target.arguments[i] ? target.arguments[i] : Value{};
+    }
+    ++info.edge_count;
+}
+
+void Builder::terminate(Op op, Values fields) {
+    function_.blocks_.back().end = append({.op = op, .results = 0}, fields) + 1;
+    is_open_ = false;
+}
+
+void Builder::jump(Target target) {
+    terminate(Op::jump, {});
+    add_edge(0, target);
+}
+
+void Builder::branch(Value condition, Target if_true, Target if_false) {
+    if (if_true.label == if_false.label) {
+        std::vector<Value> arguments;
+        arguments.reserve(if_true.arguments.size());
+        for (size_t i = 0; i < if_true.arguments.size(); ++i)
+            arguments.push_back(select(condition, if_true.arguments[i], if_false.arguments[i]));
+        jump({if_true.label, arguments});
+    } else if (is_constant(condition) && !function_.irreducible_) {
+        jump(function_.ones(condition) != 0 ? if_true : if_false);
+    } else if (const Value opposite = negated(function_, condition)) {
+        branch(opposite, if_false, if_true);
+    } else {
+        terminate(Op::branch, {&condition, 1});
+        add_edge(0, if_true);
+        add_edge(1, if_false);
+    }
+}
+
+void Builder::return_(Values results) { terminate(Op::return_, results); }
+
+void Builder::unreachable() { terminate(Op::unreachable, {}); }
+
+Function Builder::finish() && {
+    auto& blocks = function_.blocks_;
+    for (const Block block : blocks.ids()) {
+        for (unsigned side = 0; side < 2 && exits_[block][side]; ++side) {
+            const Block target = labels_[exits_[block][side]].block;
+            if (!target) internal_error("the builder", "a block is reached and was never begun");
+            blocks[block].targets[side] = target;
+            blocks[target].is_header |= target <= block;
+            ++blocks[target].edge_count;
+        }
+    }
+    uint32_t edge_count = 0;
+    for (BlockInfo& block : blocks) {
+        block.first_edge = edge_count;
+        edge_count += std::exchange(block.edge_count, 0);
+    }
+    function_.edges_.resize(edge_count);
+    for (const Block block : blocks.ids()) {
+        for (unsigned side = 0; side < function_.successors(block).size(); ++side) {
+            BlockInfo& target = blocks[blocks[block].targets[side]];
+            function_.edges_[target.first_edge + target.edge_count++] = {block, side};
+        }
+    }
+    return std::move(function_);
+}
+
+}  // namespace terac::ir

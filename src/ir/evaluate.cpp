@@ -1,0 +1,211 @@
+#include "ir/evaluate.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "support/error.h"
+
+namespace terac::ir {
+namespace {
+
+[[noreturn]] void unknown(Op op) { internal_error("evaluate", info(op).name); }
+
+uint64_t unsigned_high_product(uint64_t a, uint64_t b, unsigned bits) {
+    const uint64_t a_low = a & i32.mask(), a_high = a >> 32, b_low = b & i32.mask(), b_high = b >> 32;
+    const uint64_t middle = a_high * b_low + (a_low * b_low >> 32);
+    const uint64_t high = a_high * b_high + (middle >> 32) + ((a_low * b_high + (middle & i32.mask())) >> 32);
+    return bits == 64 ? high : high << (64 - bits) | a * b >> bits;
+}
+
+// Reverses the order of the `unit`-bit pieces.
+uint64_t reverse(uint64_t a, unsigned bits, unsigned unit) {
+    uint64_t reversed = 0;
+    for (unsigned done = 0; done < bits; done += unit) reversed = reversed << unit | (a >> done & low_mask(unit));
+    return reversed;
+}
+
+uint64_t evaluate_integer(Op op, unsigned bits, uint64_t a, uint64_t b, uint64_t c) {
+    const int64_t signed_a = sign_extend(a, bits), signed_b = sign_extend(b, bits);
+    switch (op) {
+    case Op::add: return a + b;
+    case Op::sub: return a - b;
+    case Op::mul: return a * b;
+    case Op::umulhi: return unsigned_high_product(a, b, bits);
+    case Op::smulhi: return unsigned_high_product(a, b, bits) - (signed_a < 0 ? b : 0) - (signed_b < 0 ? a : 0);
+    case Op::udiv: return b == 0 ? 0 : a / b;
+    case Op::urem: return b == 0 ? 0 : a % b;
+    case Op::sdiv: return b == 0 ? 0 : signed_b == -1 ? 0 - a : signed_a / signed_b;
+    case Op::srem: return b == 0 || signed_b == -1 ? 0 : signed_a % signed_b;
+    case Op::and_: return a & b;
+    case Op::or_: return a | b;
+    case Op::xor_: return a ^ b;
+    case Op::shl: return b < bits ? a << b : 0;
+    case Op::lshr: return b < bits ? a >> b : 0;
+    case Op::ashr: return signed_a >> std::min<uint64_t>(b, bits - 1);
+    case Op::smin: return std::min(signed_a, signed_b);
+    case Op::smax: return std::max(signed_a, signed_b);
+    case Op::umin: return std::min(a, b);
+    case Op::umax: return std::max(a, b);
+    case Op::fshl: return c % bits == 0 ? a : a << c % bits | b >> (bits - c % bits);
+    case Op::fshr: return c % bits == 0 ? b : a << (bits - c % bits) | b >> c % bits;
+    case Op::clz: return bits - std::bit_width(a);
+    case Op::ctz: return a == 0 ? bits : std::countr_zero(a);
+    case Op::popcount: return std::popcount(a);
+    case Op::bswap: return reverse(a, bits, 8);
+    case Op::bitreverse: return reverse(a, bits, 1);
+    case Op::eq: return a == b;
+    case Op::ne: return a != b;
+    case Op::slt: return signed_a < signed_b;
+    case Op::sle: return signed_a <= signed_b;
+    case Op::ult: return a < b;
+    case Op::ule: return a <= b;
+    default: unknown(op);
+    }
+}
+
+template <class Float>
+using BitsOf = std::conditional_t<sizeof(Float) == 4, uint32_t, uint64_t>;
+
+template <class Float>
+Float flush(Float x) {
+    return std::abs(x) < std::numeric_limits<Float>::min() ? std::copysign(Float{0}, x) : x;
+}
+
+template <class Float>
+Float from_bits(uint64_t bits) {
+    return flush(std::bit_cast<Float>(static_cast<BitsOf<Float>>(bits)));
+}
+
+template <class Float>
+uint64_t to_bits(Float x) {
+    if (std::isnan(x)) return sizeof(Float) == 4 ? 0x7FC00000 : 0x7FF8000000000000;
+    return std::bit_cast<BitsOf<Float>>(flush(x));
+}
+
+template <class Float>
+uint64_t evaluate_float(Op op, uint64_t a_bits, uint64_t b_bits, uint64_t c_bits) {
+    const auto a = from_bits<Float>(a_bits), b = from_bits<Float>(b_bits), c = from_bits<Float>(c_bits);
+    constexpr uint64_t sign = Type::floating(8 * sizeof(Float)).sign_bit();
+    const bool a_is_less = a < b || (a == b && std::signbit(a));
+    switch (op) {
+    case Op::feq: return a == b;
+    case Op::fne: return a != b;
+    case Op::flt: return a < b;
+    case Op::fle: return a <= b;
+    case Op::fadd: return to_bits(a + b);
+    case Op::fsub: return to_bits(a - b);
+    case Op::fmul: return to_bits(a * b);
+    case Op::fdiv: return to_bits(a / b);
+    case Op::frem: return to_bits(std::fmod(a, b));
+    case Op::fmin: return to_bits(a_is_less || std::isnan(b) ? a : b);
+    case Op::fmax: return to_bits(a_is_less || std::isnan(a) ? b : a);
+    case Op::fma: return to_bits(std::fma(a, b, c));
+    case Op::fmuladd: return to_bits(flush(a * b) + c);
+    case Op::fneg: return a_bits ^ sign;
+    case Op::fabs: return a_bits & ~sign;
+    case Op::floor: return to_bits(std::floor(a));
+    case Op::ceil: return to_bits(std::ceil(a));
+    case Op::ftrunc: return to_bits(std::trunc(a));
+    case Op::rint: return to_bits(std::nearbyint(a));
+    case Op::sqrt: return to_bits(std::sqrt(a));
+    case Op::rsqrt: return to_bits(static_cast<Float>(1 / std::sqrt(double{a})));
+    case Op::exp2: return to_bits(static_cast<Float>(std::exp2(double{a})));
+    case Op::log2: return to_bits(static_cast<Float>(std::log2(double{a})));
+    case Op::sin: return to_bits(static_cast<Float>(std::sin(double{a})));
+    case Op::cos: return to_bits(static_cast<Float>(std::cos(double{a})));
+    default: unknown(op);
+    }
+}
+
+// Halves keep their denormals, as the hardware's conversions do.
+double half_to_double(uint64_t bits) {
+    const int exponent = static_cast<int>(bits >> 10 & 31);
+    const auto fraction = static_cast<double>(bits & 1023);
+    double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
+    return (bits & f16.sign_bit()) != 0 ? -size : size;
+}
+
+uint64_t double_to_half(double x) {
+    if (std::isnan(x)) return 0x7E00;
+    const uint64_t sign = std::signbit(x) ? f16.sign_bit() : 0;
+    if (std::abs(x) >= 65520) return sign | 0x7C00;
+    const int exponent = std::max(std::ilogb(x), -14);
+    // The leading bit carries into the exponent field, which is why that starts one short.
+    const auto significand = static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(x), 10 - exponent)));
+    return sign | ((static_cast<uint64_t>(exponent + 14) << 10) + significand);
+}
+
+double widen(uint64_t bits, Type type) {
+    return type.bits() == 16   ? half_to_double(bits)
+           : type.bits() == 32 ? from_bits<float>(bits)
+                               : from_bits<double>(bits);
+}
+
+template <class Number>
+uint64_t round_to(Type type, Number x) {
+    if (type.bits() == 32) return to_bits(static_cast<float>(x));
+    return type.bits() == 16 ? double_to_half(static_cast<double>(x)) : to_bits(static_cast<double>(x));
+}
+
+uint64_t evaluate_conversion(Op op, Type to, Type from, uint64_t a) {
+    switch (op) {
+    case Op::zext:
+    case Op::trunc:
+    case Op::bitcast: return a;
+    case Op::sext: return sign_extend(a, from.bits());
+    case Op::fconvert: return round_to(to, widen(a, from));
+    case Op::sitofp: return round_to(to, sign_extend(a, from.bits()));
+    case Op::uitofp: return round_to(to, a);
+    case Op::fptosi:
+    case Op::fptoui: {
+        const double x = widen(a, from);
+        if (!(std::abs(x) < 0x1p64)) return 0;
+        const auto size = static_cast<uint64_t>(std::abs(x));
+        return x < 0 ? 0 - size : size;
+    }
+    default: unknown(op);
+    }
+}
+
+}  // namespace
+
+uint64_t evaluate(Op op, Type result, Type operand, uint64_t a, uint64_t b, uint64_t c) {
+    switch (info(op).shape) {
+    case Shape::float1:
+    case Shape::float2:
+    case Shape::float3:
+    case Shape::float_compare:
+        return operand.bits() == 32 ? evaluate_float<float>(op, a, b, c) : evaluate_float<double>(op, a, b, c);
+    case Shape::select: return a != 0 ? b : c;
+    case Shape::convert: return evaluate_conversion(op, result, operand, a) & result.mask();
+    case Shape::pack: return b << 32 | a;
+    case Shape::unpack: return op == Op::high ? a >> 32 : a & i32.mask();
+    default: return evaluate_integer(op, operand.bits(), a, b, c) & result.mask();
+    }
+}
+
+uint32_t evaluate_atomic(Op op, uint32_t old, uint32_t a, uint32_t b) {
+    const auto apply = [&](Op plain_op) { return static_cast<uint32_t>(evaluate(plain_op, i32, i32, old, a)); };
+    switch (op) {
+    case Op::atomic_add: return old + a;
+    case Op::atomic_sub: return old - a;
+    case Op::atomic_and: return old & a;
+    case Op::atomic_or: return old | a;
+    case Op::atomic_xor: return old ^ a;
+    case Op::atomic_smin: return apply(Op::smin);
+    case Op::atomic_smax: return apply(Op::smax);
+    case Op::atomic_umin: return std::min(old, a);
+    case Op::atomic_umax: return std::max(old, a);
+    case Op::atomic_inc: return old >= a ? 0 : old + 1;
+    case Op::atomic_dec: return old == 0 || old > a ? a : old - 1;
+    case Op::atomic_swap: return a;
+    case Op::atomic_cas: return old == a ? b : old;
+    case Op::atomic_merge: return (old & ~a) | b;
+    default: unknown(op);
+    }
+}
+
+}  // namespace terac::ir

@@ -1,0 +1,90 @@
+#include "ir/known_bits.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/evaluate.h"
+
+namespace terac::ir {
+namespace {
+
+constexpr uint64_t unknown = ~uint64_t{0};
+
+unsigned width_of(uint64_t ones) { return static_cast<unsigned>(std::bit_width(ones)); }
+unsigned low_zeros(uint64_t ones) { return static_cast<unsigned>(std::countr_zero(ones)); }
+uint64_t up_to(uint64_t largest) { return low_mask(width_of(largest)); }
+
+uint64_t ones_of_sum(uint64_t a, uint64_t b) {
+    if ((a & b) == 0) return a | b;
+    return (a + b < a ? unknown : up_to(a + b)) & ~low_mask(low_zeros(a | b));
+}
+
+uint64_t ones_of_product(uint64_t a, uint64_t b) {
+    return (width_of(a) + width_of(b) > 64 ? unknown : up_to(a * b)) & ~low_mask(low_zeros(a) + low_zeros(b));
+}
+
+uint64_t unmasked_ones(const Function& function, const Operation& operation) {
+    const auto [x, y, z] = operation.operands;
+    const Type type = operation.type;
+    const uint64_t a = function.ones(x), b = y ? function.ones(y) : 0;
+    // An operation that only moves bits about moves the mask in the same way.
+    const auto moved = [&](uint64_t c = 0) { return evaluate(operation.op, type, function.type(x), a, b, c); };
+    switch (operation.op) {
+    case Op::add: return ones_of_sum(a, b);
+    case Op::sub: return ~low_mask(low_zeros(a | b));
+    case Op::mul: return ones_of_product(a, b);
+    case Op::umulhi: return up_to(moved());
+    case Op::udiv: return is_constant(y) && b != 0 ? up_to(a / b) : up_to(a);
+    case Op::urem: return up_to(std::min(a, is_constant(y) ? b - 1 : b));
+    case Op::and_: return a & b;
+    case Op::or_:
+    case Op::xor_:
+    case Op::smax:
+    case Op::umax:
+    case Op::smin: return a | b;
+    case Op::umin: return (a | b) & up_to(std::min(a, b));
+    case Op::shl:
+        return is_constant(y) ? moved()
+                              : (b < 64 ? low_mask(width_of(a) + unsigned(b)) : unknown) & ~low_mask(low_zeros(a));
+    case Op::lshr: return is_constant(y) ? moved() : up_to(a);
+    case Op::ashr: return is_constant(y) ? moved() : unknown;
+    case Op::fshl:
+    case Op::fshr: return is_constant(z) ? moved(function.ones(z)) : unknown;
+    case Op::clz:
+    case Op::ctz:
+    case Op::popcount: return up_to(type.bits());
+    case Op::select: return b | function.ones(z);
+    case Op::fabs: return a & ~type.sign_bit();
+    case Op::uitofp: return ~type.sign_bit();
+    case Op::bswap:
+    case Op::bitreverse:
+    case Op::zext:
+    case Op::sext:
+    case Op::trunc:
+    case Op::bitcast:
+    case Op::pack:
+    case Op::low:
+    case Op::high: return moved();
+    default: return unknown;
+    }
+}
+
+}  // namespace
+
+uint64_t possible_ones(const Function& function, const Operation& operation) {
+    return unmasked_ones(function, operation) & operation.type.mask();
+}
+
+uint64_t possible_ones(const Signature& signature, Op source) {
+    // Mesa launches at most 65,535 groups in a dimension. A 24-bit multiply needs less than that to be true.
+    constexpr uint64_t most_groups = low_mask(24);
+    switch (source) {
+    case Op::local_id: return signature.is_kernel ? up_to(signature.max_work_group - 1) : i32.mask();
+    case Op::local_size: return signature.is_kernel ? up_to(signature.max_work_group) : i32.mask();
+    case Op::group_id:
+    case Op::group_count: return most_groups;
+    default: return i32.mask();
+    }
+}
+
+}  // namespace terac::ir

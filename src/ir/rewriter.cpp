@@ -1,0 +1,89 @@
+#include "ir/rewriter.h"
+
+namespace terac::ir {
+
+Rewriter::Rewriter(const Function& function)
+    : in(function), uses(function), out(function), map_(function.insts().size()), labels_(function.blocks().size()) {
+    for (const Value param : in.params(entry_block)) bind(param, param);
+}
+
+Function Rewriter::run() {
+    for (const Block block : in.blocks()) {
+        if (!enter(block)) continue;
+        for (const Value inst : in.body(block)) {
+            if (!uses.is_live(inst) || in[inst].op == Op::result) continue;
+            out.locate(in[inst].position);
+            rewrite(inst);
+        }
+        out.locate(in[in.terminator(block)].position);
+        leave(block);
+    }
+    return std::move(out).finish();
+}
+
+bool Rewriter::enter(Block block) {
+    if (block == entry_block) return true;
+    if (!labels_[block] || !out.is_reached(labels_[block])) return false;
+    Values params = out.begin(labels_[block], in[block].is_header);
+    for (const Value param : in.params(block))
+        if (uses.is_live(param)) bind(param, receive(param, params));
+    return true;
+}
+
+void Rewriter::leave(Block block) {
+    const Value inst = in.terminator(block);
+    switch (in[inst].op) {
+    case Op::jump: out.jump(target({block, 0})); break;
+    case Op::branch: {
+        const Target if_true = target({block, 0});
+        out.branch(operand(inst, 0), if_true, target({block, 1}));
+        break;
+    }
+    case Op::return_:
+        fields_.clear();
+        for (const Value result : in.fields(inst)) fields_.push_back(map(result));
+        out.return_(fields_);
+        break;
+    default: out.unreachable();
+    }
+}
+
+Access Rewriter::access(Value inst) const {
+    const Address old = in.address(inst);
+    return {in[inst].space, {map(old.base), map(old.index), old.offset}, in[inst].alignment(), in[inst].flags};
+}
+
+void Rewriter::copy(Value inst) {
+    const Inst& old = in[inst];
+    if (is_arithmetic(old.op)) {
+        const auto field = [&](unsigned index) { return index < old.field_count ? operand(inst, index) : Value{}; };
+        bind(inst, out.emit(old.op, old.type, field(0), field(1), field(2), old.flags));
+        return;
+    }
+    fields_.clear();
+    for (const Value field : in.fields(inst)) fields_.push_back(map(field));
+    const Value first = out.copy(old, fields_);
+    for (unsigned k = 0; k < old.results; ++k) bind(inst + k, first + k);
+}
+
+Label Rewriter::label(Block block) {
+    if (!labels_[block]) {
+        types_.clear();
+        for (const Value param : in.params(block))
+            if (uses.is_live(param)) declare(param, types_);
+        labels_[block] = out.add_label(types_);
+    }
+    return labels_[block];
+}
+
+Target Rewriter::target(Edge edge) {
+    const Block block = in.target(edge);
+    std::vector<Value>& arguments = arguments_[edge.side];
+    arguments.clear();
+    Values old = in.arguments(edge);
+    for (const Value param : in.params(block))
+        if (const Value argument = take(old); uses.is_live(param)) pass(param, argument, arguments);
+    return {label(block), arguments};
+}
+
+}  // namespace terac::ir

@@ -1,0 +1,60 @@
+// The frame of a pass: it reads one function and builds the next, leaving out what is dead.
+//
+// A pass derives from Rewriter and overrides the steps that it changes. `run` does the rest.
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/uses.h"
+
+namespace terac::ir {
+
+class Rewriter {
+public:
+    // The function has no calls.
+    explicit Rewriter(const Function& function);
+    Rewriter(const Rewriter&) = delete;
+    Rewriter& operator=(const Rewriter&) = delete;
+    virtual ~Rewriter() = default;
+
+    Function run();
+
+protected:
+    // Begins the new twin of a block and maps its parameters, unless nothing reaches it any more.
+    virtual bool enter(Block block);
+    // Rewrites a live instruction of a block's body, and maps its results. It may add blocks.
+    virtual void rewrite(Value inst) { copy(inst); }
+    // Rewrites a block's terminator.
+    virtual void leave(Block block);
+
+    // How a live parameter travels along edges. These three agree: the types of the new parameters that carry it, the
+    // arguments for them on an edge, and its value, made from the first of `params`, which are then dropped.
+    virtual void declare(Value param, std::vector<Type>& types) { types.push_back(in.type(param)); }
+    virtual void pass(Value /*param*/, Value argument, std::vector<Value>& arguments) {
+        arguments.push_back(map(argument));
+    }
+    virtual Value receive(Value /*param*/, Values& params) { return take(params); }
+    static Value take(Values& values) { return std::exchange(values, values.subspan(1)).front(); }
+
+    // What stands for an old value. A constant and an absent value stand for themselves.
+    Value map(Value old) const { return is_variable(old) ? map_[old] : old; }
+    void bind(Value old, Value value) { map_[old] = value; }
+    Value operand(Value inst, unsigned index) const { return map(in.operand(inst, index)); }
+    Access access(Value inst) const;
+    void copy(Value inst);
+    Label label(Block block);
+    // The new twin of an edge. Its arguments last until the next edge of the same side is asked for.
+    Target target(Edge edge);
+
+    const Function& in;
+    const Uses uses;
+    Builder out;
+
+private:
+    IdVector<Value, Value> map_;
+    IdVector<Block, Label> labels_;
+    std::vector<Type> types_;
+    std::vector<Value> fields_;
+    std::array<std::vector<Value>, 2> arguments_;
+};
+
+}  // namespace terac::ir
