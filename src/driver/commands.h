@@ -1,0 +1,10 @@
+// The subcommands. Each throws Error, Failure or UsageError when it does not succeed.
+#pragma once
+
+#include "driver/invocation.h"
+
+namespace terac::driver {
+
+void compile_command(Invocation& invocation);
+
+}  // namespace terac::driver

@@ -1,0 +1,69 @@
+#include "driver/invocation.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "driver/files.h"
+#include "mc/elf.h"
+#include "support/text.h"
+
+namespace terac::driver {
+namespace {
+
+// Finding a diagnostic's line takes a walk over its file, and nobody reads more than this.
+constexpr size_t max_shown = 50;
+
+// A listing starts with a directive, a CF instruction's number or an opcode; IR starts with none of those.
+bool starts_like_listing(std::string_view text) {
+    size_t at = text.find_first_not_of(" \t\r\n");
+    while (at < text.size() && text[at] == ';') at = text.find_first_not_of(" \t\r\n", text.find('\n', at));
+    if (at >= text.size() || text.starts_with("BC\xC0\xDE")) return false;
+    return text[at] == '.' || (text[at] >= '0' && text[at] <= '9') || (text[at] >= 'A' && text[at] <= 'Z');
+}
+
+mc::Object read_object(const Source& input, const isa::Chip* chip) {
+    mc::Object object = mc::read_elf(input);
+    if (chip && chip->generation != object.chip->generation) {
+        throw Error(input.whole(),
+                    concat("the object is for ", object.chip->name, ", and ", chip->name, " has another encoding"));
+    }
+    if (chip) object.chip = chip;
+    return object;
+}
+
+}  // namespace
+
+void Invocation::report(std::span<const Diagnostic> diagnostics) const {
+    std::string text;
+    size_t shown[2] = {};
+    for (const Diagnostic& diagnostic : diagnostics) {
+        if (++shown[diagnostic.severity == Severity::error] <= max_shown) text += sources.render(diagnostic);
+    }
+    const auto [warnings, errors] = shown;
+    if (std::max(warnings, errors) > max_shown) {
+        append(text, "terac: ", errors, " errors and ", warnings, " warnings; at most ", max_shown,
+               " of each are shown\n");
+    }
+    std::fwrite(text.data(), 1, text.size(), stderr);
+    if (errors != 0) throw Failure{};
+}
+
+InputKind kind_of(const Source& input) {
+    const auto named = [&](auto... extensions) { return (input.name().ends_with(extensions) || ...); };
+    if (mc::is_elf(input.bytes())) return InputKind::object;
+    if (named(".tir", ".ll", ".bc")) return InputKind::ir;
+    if (named(".s", ".asm") || starts_like_listing(input.text())) return InputKind::listing;
+    return named(".o") ? InputKind::object : InputKind::ir;
+}
+
+mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind) {
+    if (kind == InputKind::object) return read_object(input, invocation.options.chip);
+    throw Error(input.whole(), "terac reads only objects");
+}
+
+mc::Object load_object(Invocation& invocation, const std::string& path) {
+    const Source& input = read_file(invocation.sources, path);
+    return load_object(invocation, input, kind_of(input));
+}
+
+}  // namespace terac::driver

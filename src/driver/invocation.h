@@ -1,0 +1,33 @@
+// One run of the command: its options and its inputs, and the loading that all subcommands share.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "driver/options.h"
+#include "mc/object.h"
+#include "support/source.h"
+
+namespace terac::driver {
+
+// Ends a command whose errors have all been printed.
+struct Failure {};
+
+struct Invocation {
+    Options options;
+    Sources sources;
+
+    // Prints to standard error, then throws Failure if there was an error among them.
+    void report(std::span<const Diagnostic> diagnostics) const;
+};
+
+enum class InputKind : uint8_t { ir, listing, object };
+
+// By the file's first bytes and its extension.
+InputKind kind_of(const Source& input);
+
+// Compiles a source, assembles a listing or reads an object. Only the last is not held to the checker's rules.
+mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind);
+mc::Object load_object(Invocation& invocation, const std::string& path);
+
+}  // namespace terac::driver

@@ -1,0 +1,54 @@
+// The words of a command line, parsed.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/chip.h"
+
+namespace terac::driver {
+
+enum class FileType : uint8_t { object, listing, tir, none };
+
+struct Options {
+    std::vector<std::string> operands;
+    std::string output;               // -o
+    const isa::Chip* chip = nullptr;  // null leaves it to the input
+    std::optional<FileType> file_type;
+    bool json = false;
+    std::string buffer_folder;  // --out
+    bool help = false;
+    bool version = false;
+
+    unsigned level = 2;
+    std::string_view schedule = "both";
+    bool trace_schedule = false;
+    std::string print_after;
+    unsigned max_work_group = 0;
+    unsigned max_gprs = 0;
+};
+
+// A command takes the options of some of these groups.
+enum OptionGroup : unsigned {
+    common_options = 1,
+    output_options = 2,
+    file_type_options = 4,
+    compiler_options = 8,
+    json_options = 16,
+    run_options = 32,
+};
+
+struct UsageError {
+    std::string message;
+};
+
+// As with llc, an option takes one dash or two, and its value follows '=' or is the next word. Throws UsageError.
+Options parse_options(std::span<const std::string_view> words, unsigned groups);
+
+// A line for each option of these groups.
+std::string describe_options(unsigned groups);
+
+}  // namespace terac::driver
