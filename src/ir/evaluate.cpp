@@ -4,8 +4,10 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "support/error.h"
+#include "support/half.h"
 
 namespace terac::ir {
 namespace {
@@ -55,6 +57,12 @@ uint64_t evaluate_integer(Op op, unsigned bits, uint64_t a, uint64_t b, uint64_t
     case Op::popcount: return std::popcount(a);
     case Op::bswap: return reverse(a, bits, 8);
     case Op::bitreverse: return reverse(a, bits, 1);
+    case Op::carry: return (a + b) >> 32;
+    case Op::borrow: return a < b;
+    case Op::blend: return (a & b) | (~a & c);
+    case Op::find_high: return a == 0 ? i32.mask() : bits - std::bit_width(a);
+    case Op::find_low: return a == 0 ? i32.mask() : std::countr_zero(a);
+    case Op::urecip: return a <= 1 ? i32.mask() : (i32.mask() + 1) / a;
     case Op::eq: return a == b;
     case Op::ne: return a != b;
     case Op::slt: return signed_a < signed_b;
@@ -115,31 +123,18 @@ uint64_t evaluate_float(Op op, uint64_t a_bits, uint64_t b_bits, uint64_t c_bits
     case Op::log2: return to_bits(static_cast<Float>(std::log2(double{a})));
     case Op::sin: return to_bits(static_cast<Float>(std::sin(double{a})));
     case Op::cos: return to_bits(static_cast<Float>(std::cos(double{a})));
+    case Op::recip: return to_bits(1 / a);
+    case Op::fract: return to_bits(a - std::floor(a));
+    case Op::sin_turns: return to_bits(static_cast<Float>(std::sin(2 * std::numbers::pi * a)));
+    case Op::cos_turns: return to_bits(static_cast<Float>(std::cos(2 * std::numbers::pi * a)));
+    case Op::from_half: return to_bits(half_to_float(static_cast<uint16_t>(a_bits)));
     default: unknown(op);
     }
 }
 
 // Halves keep their denormals, as the hardware's conversions do.
-double half_to_double(uint64_t bits) {
-    const int exponent = static_cast<int>(bits >> 10 & 31);
-    const auto fraction = static_cast<double>(bits & 1023);
-    double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-    return (bits & f16.sign_bit()) != 0 ? -size : size;
-}
-
-uint64_t double_to_half(double x) {
-    if (std::isnan(x)) return 0x7E00;
-    const uint64_t sign = std::signbit(x) ? f16.sign_bit() : 0;
-    if (std::abs(x) >= 65520) return sign | 0x7C00;
-    const int exponent = std::max(std::ilogb(x), -14);
-    // The leading bit carries into the exponent field, which is why that starts one short.
-    const auto significand = static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(x), 10 - exponent)));
-    return sign | ((static_cast<uint64_t>(exponent + 14) << 10) + significand);
-}
-
 double widen(uint64_t bits, Type type) {
-    return type.bits() == 16   ? half_to_double(bits)
+    return type.bits() == 16   ? half_to_float(static_cast<uint16_t>(bits))
            : type.bits() == 32 ? from_bits<float>(bits)
                                : from_bits<double>(bits);
 }
@@ -147,7 +142,7 @@ double widen(uint64_t bits, Type type) {
 template <class Number>
 uint64_t round_to(Type type, Number x) {
     if (type.bits() == 32) return to_bits(static_cast<float>(x));
-    return type.bits() == 16 ? double_to_half(static_cast<double>(x)) : to_bits(static_cast<double>(x));
+    return type.bits() == 16 ? half_from_double(static_cast<double>(x)) : to_bits(static_cast<double>(x));
 }
 
 uint64_t evaluate_conversion(Op op, Type to, Type from, uint64_t a) {

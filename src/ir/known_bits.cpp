@@ -54,6 +54,9 @@ uint64_t unmasked_ones(const Function& function, const Operation& operation) {
     case Op::ctz:
     case Op::popcount: return up_to(type.bits());
     case Op::select: return b | function.ones(z);
+    case Op::carry: return a + b > i32.mask() ? 1 : 0;
+    case Op::borrow: return b != 0 ? 1 : 0;
+    case Op::blend: return (a & b) | (function.ones(z) & ~function.constant(x).value_or(0));
     case Op::fabs: return a & ~type.sign_bit();
     case Op::uitofp: return ~type.sign_bit();
     case Op::bswap:

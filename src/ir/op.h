@@ -85,6 +85,18 @@ enum class Op : uint8_t {
     pack,  // 64 bits from a low and a high word
     low,
     high,
+    // Instructions of the hardware that lowering builds on. All take and give 32 bits.
+    carry,      // of a + b: 0 or 1
+    borrow,     // of a - b: 0 or 1
+    blend,      // a & b | ~a & c
+    find_high,  // clz, but -1 for 0
+    find_low,   // ctz, but -1 for 0
+    urecip,     // about 2^32 / a
+    recip,      // 1 / a, within 1 ulp
+    fract,      // a - floor(a)
+    sin_turns,  // sin(2 pi a), for a within 256 of zero
+    cos_turns,
+    from_half,  // the f32 that equals the f16 in a's low half
     // The launch. `immediate` is the dimension.
     local_id,
     group_id,
@@ -232,6 +244,17 @@ inline constexpr OpInfo op_table[] = {
     {Op::pack, "pack", Shape::pack},
     {Op::low, "low", Shape::unpack},
     {Op::high, "high", Shape::unpack},
+    {Op::carry, "carry", Shape::int2, commutes},
+    {Op::borrow, "borrow", Shape::int2},
+    {Op::blend, "blend", Shape::int3},
+    {Op::find_high, "find_high", Shape::int1},
+    {Op::find_low, "find_low", Shape::int1},
+    {Op::urecip, "urecip", Shape::int1, approximate},
+    {Op::recip, "recip", Shape::float1, approximate},
+    {Op::fract, "fract", Shape::float1},
+    {Op::sin_turns, "sin_turns", Shape::float1, approximate},
+    {Op::cos_turns, "cos_turns", Shape::float1, approximate},
+    {Op::from_half, "from_half", Shape::float1},
     {Op::local_id, "local_id", Shape::query},
     {Op::group_id, "group_id", Shape::query},
     {Op::local_size, "local_size", Shape::query},
@@ -275,6 +298,7 @@ static_assert([] {
 constexpr const OpInfo& info(Op op) { return op_table[static_cast<size_t>(op)]; }
 
 constexpr bool is_arithmetic(Op op) { return info(op).shape <= Shape::unpack; }
+constexpr bool is_hardware(Op op) { return op >= Op::carry && op <= Op::from_half; }
 constexpr bool is_compare(Op op) {
     return info(op).shape == Shape::int_compare || info(op).shape == Shape::float_compare;
 }
