@@ -1,0 +1,26 @@
+#include "ir/spelling.h"
+
+#include <charconv>
+
+#include "support/text.h"
+
+namespace terac::ir {
+
+std::string name_of(Type type) {
+    if (type.is_void()) return "nothing";
+    return type.is_pointer() ? std::string(name_of(type.space())) : concat(type.is_float() ? 'f' : 'i', type.bits());
+}
+
+std::optional<Type> type_named(std::string_view name) {
+    for (const Space space : {Space::global, Space::constant, Space::local, Space::private_, Space::argument})
+        if (name == name_of(space)) return Type::pointer(space);
+    if (name.size() < 2 || name[1] == '0') return {};
+    unsigned bits = 0;
+    const char* end = name.data() + name.size();
+    if (std::from_chars(name.data() + 1, end, bits).ptr != end) return {};
+    if (name[0] == 'i' && bits >= 1 && bits <= 64) return Type::integer(bits);
+    if (name[0] == 'f' && (bits == 16 || bits == 32 || bits == 64)) return Type::floating(bits);
+    return {};
+}
+
+}  // namespace terac::ir
