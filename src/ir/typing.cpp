@@ -61,6 +61,7 @@ std::string arithmetic_fault(Op op, Type result, std::span<const Type> operands)
     if (operands.size() != arity(op))
         return concat('\'', info(op).name, "' takes ", arity(op), arity(op) == 1 ? " operand" : " operands", ", not ",
                       operands.size());
+    if (is_hardware(op) && result.bits() != 32) return concat("'", info(op).name, "' works on 32 bits");
     const bool pointers_fit = has_right_pointers(op, result, operands);
     if (pointers_fit && has_right_widths(op, result, operands)) return {};
     std::string fault = concat('\'', info(op).name, "' cannot make ", name_of(result), " from ");
