@@ -1,0 +1,233 @@
+// The CF program: lane masks, and the stack that saves them.
+//
+// A pop restores the lanes of the matching push, except those that have since broken or continued. JUMP and ELSE pop
+// only when they jump; the manuals' prose has them pop first, but no compiler's code would work that way.
+#include <ranges>
+
+#include "sim/wavefront.h"
+
+namespace terac::sim {
+namespace {
+
+using isa::CfInst;
+using isa::CfOp;
+using Kind = Frame::Kind;
+
+constexpr uint32_t max_trips = 0x01000FFF;  // what Mesa loads into loop constant 0
+constexpr unsigned max_call_depth = 32;
+
+unsigned open_frames(const Wavefront& wave, Kind kind) {
+    return static_cast<unsigned>(std::ranges::count(wave.stack, kind, &Frame::kind));
+}
+
+// A loop takes a whole entry, and anything else one element.
+unsigned stack_elements(const Wavefront& wave) {
+    return static_cast<unsigned>(wave.stack.size()) +
+           (wave.device.chip.stack_elements - 1) * open_frames(wave, Kind::loop);
+}
+
+Frame* innermost_loop(Wavefront& wave) {
+    for (Frame& frame : wave.stack | std::views::reverse) {
+        if (frame.kind == Kind::loop) return &frame;
+    }
+    return nullptr;
+}
+
+Frame& required_loop(Wavefront& wave) {
+    Frame* loop = innermost_loop(wave);
+    if (loop == nullptr) wave.fault("no loop is open");
+    return *loop;
+}
+
+LaneMask sleeping_lanes(Wavefront& wave) {
+    const Frame* loop = innermost_loop(wave);
+    return loop == nullptr ? 0 : loop->broken | loop->continued;
+}
+
+Frame& top(Wavefront& wave, Kind kind) {
+    constexpr std::string_view names[] = {"a push", "a loop", "a call"};
+    if (wave.stack.empty() || wave.stack.back().kind != kind) {
+        const std::string_view found = wave.stack.empty() ? "nothing" : names[unsigned(wave.stack.back().kind)];
+        wave.fault(concat("this ends ", names[unsigned(kind)], ", but the top of the stack holds ", found));
+    }
+    return wave.stack.back();
+}
+
+Frame& push(Wavefront& wave, Kind kind) {
+    wave.stack.push_back({kind, wave.active});
+    // The hardware keeps some elements for itself; these are Mesa's numbers.
+    const unsigned reserve = wave.device.chip.is_cayman() ? 2 : open_frames(wave, Kind::push) > 0 ? 1 : 0;
+    const unsigned needed = stack_elements(wave) + reserve, size = wave.device.resources.stack_size;
+    if (needed > 4U * wave.device.chip.stack_entries) wave.fault("the stack grows without end");
+    if (needed > 4 * size) {
+        wave.hazard(
+            concat("the stack overflows: it needs ", needed, " elements, and STACK_SIZE ", size, " gives ", 4 * size));
+    }
+    return wave.stack.back();
+}
+
+void pop(Wavefront& wave, unsigned count) {
+    for (; count > 0; --count) {
+        wave.active = top(wave, Kind::push).entered & ~sleeping_lanes(wave);
+        wave.stack.pop_back();
+    }
+}
+
+// `elements` counts the one in which the clause saves the mask.
+void check_stack_errata(Wavefront& wave, CfOp op, unsigned elements) {
+    const isa::Chip& chip = wave.device.chip;
+    const unsigned in_entry = elements % chip.stack_elements;
+    if (chip.has(isa::Erratum::stack_boundary) && (in_entry == 0 || in_entry == chip.stack_elements - 1U)) {
+        wave.hazard(concat("on ", chip.name, ", this saves the mask wrongly at the boundary of a stack entry"));
+    }
+    if (chip.has(isa::Erratum::nested_loop_push) && op == CfOp::ALU_PUSH_BEFORE && open_frames(wave, Kind::loop) >= 2) {
+        wave.hazard(concat("on ", chip.name, ", this misbehaves inside two loops"));
+    }
+}
+
+void start_alu_clause(Wavefront& wave, const CfInst& inst) {
+    if (inst.op == CfOp::ALU_PUSH_BEFORE || inst.op == CfOp::ALU_BREAK || inst.op == CfOp::ALU_CONTINUE) {
+        check_stack_errata(wave, inst.op, stack_elements(wave) + 1);
+    }
+    if (inst.op == CfOp::ALU_PUSH_BEFORE) push(wave, Kind::push);
+    begin_alu_clause(wave, inst);
+}
+
+void end_alu_clause(Wavefront& wave, const CfInst& inst) {
+    auto [inactive, breaking, continuing, killed] = wave.clause.failed;
+    if (killed != 0) wave.unsupported("killing of lanes");
+    if (inst.op == CfOp::ALU_BREAK) breaking = inactive;
+    if (inst.op == CfOp::ALU_CONTINUE) continuing = inactive;
+    if (breaking != 0) required_loop(wave).broken |= breaking;
+    if (continuing != 0) required_loop(wave).continued |= continuing;
+    wave.active &= ~(inactive | breaking | continuing);
+    pop(wave, inst.op == CfOp::ALU_POP_AFTER ? 1 : inst.op == CfOp::ALU_POP2_AFTER ? 2 : 0);
+}
+
+void run_fetch_clause(Wavefront& wave, const CfInst& inst) {
+    ++wave.device.report.counts.fetch_clauses;
+    wave.device.report.counts.fetches += inst.body.count;
+    for (uint32_t i = 0; i < inst.body.count; ++i) {
+        wave.place.step = i;
+        run_fetch(wave, wave.device.program.fetches_of(inst)[i]);
+    }
+    wave.place.step.reset();
+}
+
+bool skips(Wavefront& wave, const CfInst& inst) {
+    if (wave.active == 0) pop(wave, inst.pop_count);
+    return wave.active == 0;
+}
+
+bool run_push(Wavefront& wave, const CfInst& inst) {
+    if (wave.active == 0 && inst.target != wave.place.cf + 1) return skips(wave, inst);
+    if (wave.active == 0)
+        wave.hazard("with no lane active, the manuals have PUSH push nothing, which unbalances the stack");
+    push(wave, Kind::push);
+    return false;
+}
+
+bool run_loop_end(Wavefront& wave) {
+    Frame& loop = top(wave, Kind::loop);
+    wave.active |= std::exchange(loop.continued, 0);
+    if (wave.active != 0) {
+        if (++loop.trips == max_trips) {
+            wave.fault(concat("a runaway: the hardware ends a loop after ", max_trips, " trips"), wave.active);
+        }
+        return true;
+    }
+    wave.active = loop.entered;
+    wave.stack.pop_back();
+    return false;
+}
+
+// The jump to the loop's end is taken only when no lane is left in this trip.
+bool leave_trip(Wavefront& wave, LaneMask Frame::* sleepers) {
+    Frame& loop = required_loop(wave);
+    loop.*sleepers |= std::exchange(wave.active, 0);
+    if ((loop.entered & ~loop.broken & ~loop.continued) != 0) return false;
+    while (&wave.stack.back() != &loop) pop(wave, 1);
+    return true;
+}
+
+// Whether the branch is taken.
+bool run_branch(Wavefront& wave, const CfInst& inst) {
+    switch (inst.op) {
+        using enum CfOp;
+    case JUMP: return skips(wave, inst);
+    case PUSH: return run_push(wave, inst);
+    case ELSE:
+        wave.active = top(wave, Kind::push).entered & ~wave.active & ~sleeping_lanes(wave);
+        return skips(wave, inst);
+    case POP: pop(wave, inst.pop_count); return false;
+    case LOOP_START_DX10:
+        if (inst.constant != 0) wave.unsupported("loop constant but 0");
+        if (wave.active != 0) push(wave, Kind::loop);
+        return wave.active == 0;
+    case LOOP_END: return run_loop_end(wave);
+    case LOOP_BREAK: return leave_trip(wave, &Frame::broken);
+    case LOOP_CONTINUE: return leave_trip(wave, &Frame::continued);
+    case CALL:
+        if (open_frames(wave, Kind::call) == max_call_depth) wave.fault("the calls are more than 32 deep");
+        if (wave.active != 0) push(wave, Kind::call).return_to = wave.place.cf + 1;
+        return wave.active != 0;
+    default: wave.unsupported(info(inst.op).name);
+    }
+}
+
+// Returns the next CF index.
+uint32_t run_instruction(Wavefront& wave, const CfInst& inst) {
+    if (info(inst.op).form == isa::CfForm::branch) return run_branch(wave, inst) ? inst.target : wave.place.cf + 1;
+    switch (inst.op) {
+        using enum CfOp;
+    case TEX:
+    case VTX: run_fetch_clause(wave, inst); break;
+    case MEM_RAT:
+    case MEM_RAT_CACHELESS: write_rat(wave, inst); break;
+    case MEM_SCRATCH: write_scratch(wave, inst.output); break;
+    case WAIT_ACK: wave.acks().wait(inst.target); break;
+    case RETURN: {
+        const uint32_t next = top(wave, Kind::call).return_to;
+        wave.stack.pop_back();
+        return next;
+    }
+    case NOP:
+    case END:
+    case ALU_EXTENDED: break;
+    default: wave.unsupported(info(inst.op).name);
+    }
+    return wave.place.cf + 1;
+}
+
+}  // namespace
+
+Stop run_control_flow(Wavefront& wave) {
+    const std::vector<CfInst>& program = wave.device.program.cf;
+    for (;;) {
+        if (wave.place.cf >= program.size()) wave.fault("the program runs past its last CF instruction");
+        const CfInst& inst = program[wave.place.cf];
+        const bool is_clause = info(inst.op).form == isa::CfForm::alu && info(inst.op).use == isa::Use::kernels;
+        if (wave.place.step) {
+            ++*wave.place.step;  // past the barrier
+        } else {
+            wave.count_step();
+            ++wave.device.report.counts.cf_instructions;
+            if (inst.condition != isa::Condition::active) wave.unsupported("CF condition");
+            if (is_clause) start_alu_clause(wave, inst);
+        }
+        if (is_clause) {
+            if (run_alu_groups(wave, inst) == Stop::at_barrier) return Stop::at_barrier;
+            end_alu_clause(wave, inst);
+            ++wave.place.cf;
+            continue;
+        }
+        const uint32_t next = run_instruction(wave, inst);
+        if (wave.device.chip.is_cayman() ? inst.op == CfOp::END : inst.end_of_program) {
+            if (!wave.stack.empty()) wave.fault("the program ends, and the stack is not empty");
+            return Stop::ended;
+        }
+        wave.place.cf = next;
+    }
+}
+
+}  // namespace terac::sim

@@ -1,0 +1,93 @@
+// Runs the work-groups one after another. Within one, each wavefront runs until it ends or reaches a barrier.
+#include "sim/simulator.h"
+
+#include <deque>
+
+#include "sim/wavefront.h"
+#include "support/bits.h"
+
+namespace terac::sim {
+namespace {
+
+uint32_t lds_bytes(const Executable& executable, const Dispatch& dispatch) {
+    return executable.kernel.resources.lds_bytes + align_up(dispatch.shared_bytes, 4);
+}
+
+// The loader checks none of this, and the chip would hang.
+void check_fit(const Executable& executable, const Dispatch& dispatch, Report& report) {
+    const isa::Chip& chip = *executable.chip;
+    const isa::Kernel& kernel = executable.kernel;
+    const auto problem = [&](Severity severity, const auto&... parts) {
+        return Diagnostic{severity, kernel.position, concat('\'', kernel.name, "' ", parts...)};
+    };
+    const auto refuse = [&](const auto&... parts) { throw Error(problem(Severity::error, parts...)); };
+    const uint32_t group_size = dispatch.grid.group_size(), gprs = kernel.resources.gprs;
+    if (!chip.runs_kernels()) refuse("is for ", chip.name, ", which runs no kernels");
+    if (group_size > kernel.signature.max_work_group) {
+        refuse("allows ", kernel.signature.max_work_group, " work-items in a group, and the launch has ", group_size);
+    }
+    if (kernel.resources.lds_bytes > chip.lds_bytes() || lds_bytes(executable, dispatch) > chip.lds_bytes()) {
+        refuse("needs ", lds_bytes(executable, dispatch), " bytes of LDS, and ", chip.name, " has ", chip.lds_bytes());
+    }
+    if (kernel.resources.scratch_bytes > isa::max_scratch_elements * isa::scratch_element_bytes) {
+        refuse("needs ", kernel.resources.scratch_bytes, " bytes of scratch, which is more than a lane can address");
+    }
+    if (gprs > chip.max_gprs(group_size)) {
+        Diagnostic too_many =
+            problem(executable.lenient ? Severity::warning : Severity::error, "has ", gprs,
+                    " GPRs, and a work-group of ", group_size, " leaves room for ", chip.max_gprs(group_size));
+        if (!executable.lenient) throw Error(too_many);
+        report.warnings.push_back(std::move(too_many));
+    }
+}
+
+void run_work_group(Device& device, std::deque<Wavefront>& wavefronts) {
+    std::ranges::fill(device.lds.poison, 0xFF);
+    device.writes.start_work_group(static_cast<unsigned>(wavefronts.size()));
+    std::vector<Wavefront*> running;
+    for (Wavefront& wave : wavefronts) {
+        wave.start();
+        running.push_back(&wave);
+    }
+    for (;;) {
+        std::erase_if(running, [](Wavefront* wave) { return run_control_flow(*wave) == Stop::ended; });
+        if (running.empty()) break;
+        for (Wavefront* wave : running) {
+            if (running.size() < wavefronts.size() || wave->place != running.front()->place) {
+                wave->hazard("not every wavefront of the work-group reaches this barrier");
+            }
+        }
+        device.writes.pass_barrier();
+    }
+    ++device.groups_started;
+}
+
+}  // namespace
+
+Report simulate(const Executable& executable, Dispatch& dispatch, const Options& options) {
+    const isa::Kernel& kernel = executable.kernel;
+    Device device{executable, *executable.chip, kernel.program,          kernel.resources,
+                  options,    dispatch,         Memory(executable.text), WriteLog(dispatch)};
+    check_fit(executable, dispatch, device.report);
+    device.lds = Memory::undefined(lds_bytes(executable, dispatch));
+    std::deque<Wavefront> wavefronts;
+    for (unsigned i = 0; i < divide_up(dispatch.grid.group_size(), device.chip.wavefront); ++i) {
+        wavefronts.emplace_back(device, i);
+    }
+    const Grid::Size groups = dispatch.grid.groups();
+    auto& [x, y, z] = device.group_id;
+    for (z = 0; z < groups[2]; ++z) {
+        for (y = 0; y < groups[1]; ++y) {
+            for (x = 0; x < groups[0]; ++x) run_work_group(device, wavefronts);
+        }
+    }
+    return std::move(device.report);
+}
+
+double estimated_cycles(const Counts& counts, unsigned gprs) {
+    const double latency = double(8 * counts.alu_groups + 40 * counts.cf_instructions + 500 * counts.fetch_clauses);
+    return std::max(
+        {double(4 * counts.alu_groups), double(16 * counts.fetches), latency / isa::resident_wavefronts(gprs)});
+}
+
+}  // namespace terac::sim

@@ -1,0 +1,59 @@
+// Runs a kernel as an Evergreen or Cayman chip would, and objects to all that the hardware would get silently wrong.
+// docs/simulator.md has the rules.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/module.h"
+#include "support/dispatch.h"
+#include "support/error.h"
+
+namespace terac::sim {
+
+// AMD publishes no error bound for RECIP, RECIPSQRT, SQRT, EXP, LOG, SIN and COS. All but the first of these choices
+// are up to 1 ulp off, which right code must bear.
+enum class Approximation : uint8_t { nearest, low, high, mixed };
+
+struct Options {
+    Approximation approximation = Approximation::nearest;
+    // A wavefront that takes more ALU groups and CF instructions than this is a runaway.
+    uint64_t max_steps = 50'000'000;
+};
+
+// A kernel as the loader has it.
+struct Executable {
+    const isa::Chip* chip = nullptr;
+    isa::Kernel kernel;
+    std::vector<uint8_t> text;  // the whole section, from which constants are fetched
+    // Grants what llc takes for granted: a hazard is only a warning, and a result that the manuals leave open has
+    // its likeliest value instead of poison.
+    bool lenient = false;
+};
+
+// Summed over wavefronts. Whatever a wavefront reaches counts, even with no lane active.
+struct Counts {
+    uint64_t alu_groups = 0;
+    uint64_t alu_instructions = 0;
+    uint64_t fetches = 0;
+    uint64_t fetch_clauses = 0;
+    uint64_t writes = 0;  // to global memory and to scratch
+    uint64_t cf_instructions = 0;
+    uint64_t wavefronts = 0;
+};
+
+struct Report {
+    Counts counts;
+    std::vector<Diagnostic> warnings;  // at most one for each instruction, and only if the executable is lenient
+};
+
+// Leaves the results in the buffers of `dispatch`. A fault throws an Error that names the instruction and the
+// work-item.
+Report simulate(const Executable& executable, Dispatch& dispatch, const Options& options = {});
+
+// One SIMD's time for these counts, bounded by its ALU, by its fetch unit, and by the latency that its resident
+// wavefronts cannot hide. The figures are those of AMD's OpenCL Programming Guide.
+double estimated_cycles(const Counts& counts, unsigned gprs);
+
+}  // namespace terac::sim

@@ -1,0 +1,163 @@
+// The state of a launch and of its wavefronts, and the units that work on it: one file each for control flow, the ALU,
+// the LDS, fetches and writes.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/arithmetic.h"
+#include "sim/write_log.h"
+#include "support/text.h"
+
+namespace terac::sim {
+
+// An instruction: a CF index and, within its clause, a group or a fetch.
+struct Place {
+    uint32_t cf = 0;
+    std::optional<uint32_t> step;
+    auto operator<=>(const Place&) const = default;
+};
+
+// What all wavefronts of a launch share. One work-group runs at a time.
+struct Device {
+    const Executable& executable;
+    const isa::Chip& chip;
+    const isa::Program& program;
+    const isa::Resources& resources;
+    const Options& options;
+    Dispatch& dispatch;
+    Memory text;
+    WriteLog writes;
+
+    Grid::Size group_id{};
+    uint64_t groups_started = 0;
+    Memory lds;
+
+    Report report;
+    std::set<Place> warned;
+};
+
+// An entry of the control-flow stack.
+struct Frame {
+    enum class Kind : uint8_t { push, loop, call };
+
+    Kind kind;
+    LaneMask entered;  // the lanes that were active
+    LaneMask broken = 0;
+    LaneMask continued = 0;
+    uint32_t trips = 0;
+    uint32_t return_to = 0;
+};
+
+// A GPR write of the group before, as far as forwarding cares.
+struct ForwardedWrite {
+    const isa::AluInst* inst;
+    LaneMask lanes;
+};
+
+// What lives only within an ALU clause.
+struct ClauseState {
+    using SlotResults = std::array<Lanes, isa::slot_count>;
+
+    std::array<isa::KcacheSet, 4> kcache{};
+    std::array<SlotResults, 2> results;  // of this group and of the one before, in turn
+    unsigned current = 0;
+    Lanes address;  // AR
+    LaneMask predicate = 0;
+    LaneMask poisoned_predicate = 0;
+    std::array<LaneMask, 4> failed{};  // by what UPDATE_EXEC_MASK does with them: see isa::OutputModifier
+    std::array<std::vector<Lanes>, 2> queues;
+    std::vector<ForwardedWrite> last_writes;
+    std::array<std::array<Lanes, 3>, isa::slot_count> operands;  // room for the sources that are in no register
+};
+
+// A dword of scratch or of the return buffer, which is a lane's own.
+struct PrivateWord {
+    Lanes value;
+    std::array<Ticket, max_lanes> written{};
+};
+
+struct Wavefront {
+    Wavefront(Device& owner, unsigned number);
+
+    // Makes this the wavefront of its number in the device's current work-group.
+    void start();
+
+    // Null for an ordinary GPR at or above NUM_GPRS, which belongs to another wavefront.
+    Lanes* gpr(unsigned number, unsigned channel) {
+        const unsigned count = device.resources.gprs;
+        if (number >= isa::first_clause_temporary)
+            return &temporaries[(number - isa::first_clause_temporary) * 4 + channel];
+        return number < count ? &gprs[number * 4 + channel] : nullptr;
+    }
+    // For fetches and writes, which can reach only ordinary GPRs.
+    Lanes& memory_operand(unsigned number, unsigned channel);
+    // Faults if the lane holds poison.
+    uint32_t address_in(const Lanes& lanes, unsigned lane) const {
+        if ((lanes.poisoned() & lane_bit(lane)) != 0) fault("the address is poison", lane_bit(lane));
+        return lanes.bits[lane];
+    }
+
+    // Where the loader's return buffer has this wavefront's lanes: it follows from these two.
+    uint32_t engine_id() const { return device.groups_started % 2; }
+    uint32_t hardware_id() const { return uint32_t((device.groups_started * 8 + index) % 248); }
+
+    Acknowledgements& acks() { return device.writes.acks(index); }
+
+    void count_step() {
+        if (++steps > device.options.max_steps)
+            fault(concat("a runaway: no end after ", device.options.max_steps, " steps"));
+    }
+    // Both name the current instruction, and the first of `lanes` if there is one.
+    [[noreturn]] void fault(std::string_view what, LaneMask lanes = 0) const;
+    // A fault that llc's code may commit and yet work, at least sometimes.
+    void hazard(std::string_view what, LaneMask lanes = 0);
+    [[noreturn]] void unsupported(std::string_view what) const {
+        fault(concat("the simulator runs no ", what, ": kernels cannot rely on that"));
+    }
+
+    Device& device;
+    unsigned index;  // in the work-group
+    LaneMask launched;
+    Width width;
+
+    Place place;
+    uint64_t steps = 0;
+    LaneMask active = 0;
+    std::vector<Frame> stack;
+    ClauseState clause;
+
+    std::vector<Lanes> gprs;
+    std::array<Lanes, (isa::gpr_addresses - isa::first_clause_temporary) * 4> temporaries;
+    std::vector<PrivateWord> scratch;
+    PrivateWord returned;
+
+private:
+    Diagnostic describe(Severity severity, std::string_view what, LaneMask lanes) const;
+};
+
+enum class Stop : uint8_t { ended, at_barrier };
+
+// Runs from where the wavefront stopped last.
+Stop run_control_flow(Wavefront& wave);
+
+void begin_alu_clause(Wavefront& wave, const isa::CfInst& clause);
+// Runs from `place.step`. At a barrier, that names the barrier's group.
+Stop run_alu_groups(Wavefront& wave, const isa::CfInst& clause);
+void run_lds_operation(Wavefront& wave, const isa::AluInst& inst, const Sources& sources, LaneMask lanes);
+
+void run_fetch(Wavefront& wave, const isa::Fetch& fetch);
+void write_scratch(Wavefront& wave, const isa::Export& output);
+void write_rat(Wavefront& wave, const isa::CfInst& inst);
+
+// The buffer that holds these bytes of the global pool. A load may run on to the next multiple of 16 bytes.
+Buffer& global_buffer(Wavefront& wave, unsigned lane, uint64_t address, unsigned size, bool is_load);
+// The first of a scratch element's four dwords. Faults if it is out of bounds.
+PrivateWord* scratch_element(Wavefront& wave, unsigned lane, uint64_t element, uint32_t array_size);
+// Objects unless the lane's slot of the return buffer is the one in `slots`.
+void check_return_slot(Wavefront& wave, const Lanes& slots, unsigned lane);
+
+}  // namespace terac::sim
