@@ -84,13 +84,22 @@ std::optional<uint64_t> parse_element(ElementType type, std::string_view text) {
     return is_float(type) ? parse_float(type, std::string(text)) : parse_integer(8 * size_of(type), text);
 }
 
-Memory pack_elements(ElementType type, std::span<const uint64_t> elements) {
+Memory pack_elements(ElementType type, const Elements& elements) {
     const uint32_t size = size_of(type);
-    std::vector<uint8_t> bytes(elements.size() * size);
+    Memory memory = Memory::undefined(elements.size() * size);
     for (size_t i = 0; i < elements.size(); ++i) {
-        for (uint32_t byte = 0; byte < size; ++byte) bytes[i * size + byte] = uint8_t(elements[i] >> 8 * byte);
+        for (uint32_t byte = 0; byte < size && elements[i]; ++byte) {
+            memory.bytes[i * size + byte] = static_cast<uint8_t>(*elements[i] >> 8 * byte);
+            memory.poison[i * size + byte] = 0;
+        }
     }
-    return Memory(std::move(bytes));
+    return memory;
+}
+
+Elements elements_of(const Memory& memory, ElementType type) {
+    Elements elements(memory.size() / size_of(type));
+    for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_at(memory, type, i);
+    return elements;
 }
 
 std::optional<uint64_t> element_at(const Memory& memory, ElementType type, size_t index) {

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,8 +26,11 @@ double bits_to_float(ElementType type, uint64_t bits);
 // A decimal or 0x number, `inf` or `nan`. An integer must fit the type's width, as a signed or an unsigned number.
 std::optional<uint64_t> parse_element(ElementType type, std::string_view text);
 
-Memory pack_elements(ElementType type, std::span<const uint64_t> elements);
-// Nothing if any bit of the element is poison.
+// An element is empty if any bit of it is poison.
+using Elements = std::vector<std::optional<uint64_t>>;
+
+Memory pack_elements(ElementType type, const Elements& elements);
+Elements elements_of(const Memory& memory, ElementType type);
 std::optional<uint64_t> element_at(const Memory& memory, ElementType type, size_t index);
 std::string format_element(ElementType type, std::optional<uint64_t> element);
 

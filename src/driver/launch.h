@@ -16,7 +16,7 @@ namespace terac::driver {
 // What a buffer should hold when the kernel has ended.
 struct Expectation {
     Position position;
-    std::vector<std::optional<uint64_t>> elements;  // an empty one accepts anything
+    Elements elements;  // an empty one accepts anything
     Tolerance tolerance;
 };
 

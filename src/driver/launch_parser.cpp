@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "driver/files.h"
 #include "driver/launch.h"
 #include "support/bits.h"
 #include "support/text.h"
@@ -10,7 +11,6 @@ namespace terac::driver {
 namespace {
 
 using Kind = Argument::Kind;
-using Elements = std::vector<std::optional<uint64_t>>;
 
 // Mesa's limits, and one that keeps a mistyped count from exhausting the host.
 constexpr uint32_t max_group_size = 256;
@@ -80,19 +80,12 @@ uint64_t splitmix64(uint64_t& state) {
     return z ^ z >> 31;
 }
 
-Memory pack(ElementType type, const Elements& elements) {
-    std::vector<uint64_t> bits(elements.size());
-    std::ranges::transform(elements, bits.begin(), [](auto element) { return element.value_or(0); });
-    Memory memory = pack_elements(type, bits);
-    for (size_t i = 0; i < elements.size(); ++i) {
-        if (!elements[i]) std::fill_n(&memory.poison[i * size_of(type)], size_of(type), 0xFF);
-    }
-    return memory;
-}
-
 class Parser {
 public:
-    explicit Parser(const Source& source) : words_(source) { launch_.position = source.whole(); }
+    explicit Parser(const Source& source)
+        : words_(source), folder_(std::string_view(source.name()).substr(0, source.name().rfind('/') + 1)) {
+        launch_.position = source.whole();
+    }
 
     Launch parse() && {
         while (words_.next_item()) {
@@ -222,7 +215,7 @@ private:
             if (element_type_named(words_.peek())) type = parse_type(words_.take("a type"));
             alignment = std::max(alignment, size_of(type));
             pad_to(size_of(type));
-            const Memory field = pack(type, {take_element(type)});
+            const Memory field = pack_elements(type, {take_element(type)});
             memory.bytes.insert(memory.bytes.end(), field.bytes.begin(), field.bytes.end());
             memory.poison.resize(memory.bytes.size());
         } while (!words_.at_end());
@@ -242,7 +235,7 @@ private:
         if (buffer_bytes_ > max_buffer_bytes) {
             words_.fail(shape, concat("the buffers hold more than ", max_buffer_bytes >> 20, " MiB together"));
         }
-        argument.memory = pack(argument.type, parse_fill(argument.type, count));
+        argument.memory = pack_elements(argument.type, parse_fill(argument.type, count));
     }
 
     void parse_expectation(std::string_view keyword) {
@@ -251,12 +244,8 @@ private:
             words_.fail(keyword, "'expect' must follow the 'buffer' line that it is about");
         }
         Argument& buffer = launch_.arguments.back();
-        Elements elements(buffer.memory.size() / size_of(buffer.type));
-        if (words_.accept("unchanged")) {
-            for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_at(buffer.memory, buffer.type, i);
-        } else {
-            elements = parse_fill(buffer.type, elements.size());
-        }
+        Elements elements = elements_of(buffer.memory, buffer.type);
+        if (!words_.accept("unchanged")) elements = parse_fill(buffer.type, elements.size());
         buffer.expected = {words_.position(keyword), std::move(elements)};
     }
 
@@ -266,9 +255,10 @@ private:
         if (words_.accept("undefined")) return Elements(count);
         if (words_.accept("iota")) return parse_iota(type, count);
         if (words_.accept("random")) return parse_random(type, count);
+        if (words_.accept("file")) return parse_file(type, count);
         const bool repeats = words_.accept("repeat");
         if (!repeats && first != "_" && !parse_element(ElementType::f64, first)) {
-            words_.fail(first, "expected zero, undefined, iota, repeat, random or a list of values");
+            words_.fail(first, "expected zero, undefined, iota, repeat, random, file or a list of values");
         }
         Elements elements;
         do {
@@ -279,6 +269,22 @@ private:
         elements.resize(count);
         for (size_t i = period; i < count; ++i) elements[i] = elements[i - period];
         return elements;
+    }
+
+    // A relative path starts at the launch's own folder.
+    Elements parse_file(ElementType type, size_t count) {
+        const std::string_view name = words_.take("a path");
+        Sources files;
+        std::string_view bytes;
+        try {
+            bytes = read_file(files, concat(name.starts_with('/') ? "" : folder_, name)).bytes();
+        } catch (const Error& error) {
+            words_.fail(name, error.what());
+        }
+        if (bytes.size() != count * size_of(type)) {
+            words_.fail(name, concat("the file has ", bytes.size(), " bytes, and the buffer ", count * size_of(type)));
+        }
+        return elements_of(Memory({bytes.begin(), bytes.end()}), type);
     }
 
     Elements parse_iota(ElementType type, size_t count) {
@@ -317,6 +323,7 @@ private:
     }
 
     Words words_;
+    std::string_view folder_;
     Launch launch_;
     std::vector<std::string_view> settings_;  // the keywords that may come only once
     uint64_t buffer_bytes_ = 0;

@@ -27,6 +27,8 @@ struct Command {
 constexpr Command commands[] = {
     {"", "IN [-o OUT]", 1, output_options | file_type_options | compiler_options,
      "compile .tir or LLVM IR; - is standard input", compile_command},
+    {"run", "IN LAUNCH", 2, compiler_options | json_options | run_options,
+     "simulate a launch of a source, a listing or an object", run_command},
 };
 // clang-format on
 

@@ -80,6 +80,12 @@ constexpr Option option_table[] = {
      [](Options& o, const Value&) { o.json = true; }},
     {"--out", " DIR", run_options, "write each buffer to DIR/INDEX.bin",
      [](Options& o, const Value& v) { o.buffer_folder = v.text; }},
+    {"--approximate", "=HOW", run_options, "nearest, or up to 1 ulp off: low, high or mixed",
+     [](Options& o, const Value& v) {
+         o.simulator.approximation = v.choice<sim::Approximation>({"nearest", "low", "high", "mixed"});
+     }},
+    {"--max-steps", "=N", run_options, "the groups and CF instructions after which a wavefront is a runaway",
+     [](Options& o, const Value& v) { o.simulator.max_steps = v.number(1, UINT32_MAX); }},
     {"-mtriple", "=r600...", common_options, "accepted, as llc needs it",
      [](Options&, const Value& v) { v.require_r600(); }},
     {"-march", "=r600", common_options, "the same",

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isa/chip.h"
+#include "sim/simulator.h"
 
 namespace terac::driver {
 
@@ -20,6 +21,7 @@ struct Options {
     std::optional<FileType> file_type;
     bool json = false;
     std::string buffer_folder;  // --out
+    sim::Options simulator;
     bool help = false;
     bool version = false;
 

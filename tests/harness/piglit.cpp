@@ -34,9 +34,14 @@ struct Correction {
     std::string_view answer;
 };
 constexpr Correction corrections[] = {
-    {"builtin-float-copysign-1.0.generated", "-4 nan", "4"},     {"builtin-float-fmod-1.0.generated", "3 inf", "3"},
-    {"builtin-float-pow-1.0.generated", "2147483648 -inf", "0"}, {"builtin-float-lgamma-1.0.generated", "0", "inf"},
-    {"builtin-float-lgamma_r-1.0.generated", "0", "inf"},        {"builtin-float-tgamma-1.0.generated", "0", "inf"},
+    {"fdiv-modifiers-f32", "0", "inf"},
+    {"fdiv-modifiers-f64", "0", "inf"},
+    {"builtin-float-copysign-1.0.generated", "-4 nan", "4"},
+    {"builtin-float-fmod-1.0.generated", "3 inf", "3"},
+    {"builtin-float-pow-1.0.generated", "2147483648 -inf", "0"},
+    {"builtin-float-lgamma-1.0.generated", "0", "inf"},
+    {"builtin-float-lgamma_r-1.0.generated", "0", "inf"},
+    {"builtin-float-tgamma-1.0.generated", "0", "inf"},
 };
 
 Words split(const std::string& text) {
@@ -102,12 +107,12 @@ uint64_t parse_value(ElementType type, const std::string& word) {
 }
 
 // The values repeat until the shape is full. Padding has none.
-std::vector<std::optional<uint64_t>> fill(const Shape& shape, const Words& words) {
+driver::Elements fill(const Shape& shape, const Words& words) {
     std::vector<uint64_t> values;
     for (const std::string& word : words) {
         if (word != "repeat") values.push_back(parse_value(shape.type, word));
     }
-    std::vector<std::optional<uint64_t>> elements(shape.length * shape.room);
+    driver::Elements elements(shape.length * shape.room);
     for (size_t i = 0; i < shape.length * shape.components; ++i) {
         elements[i / shape.components * shape.room + i % shape.components] = values.at(i % values.size());
     }
@@ -131,9 +136,7 @@ void read_argument(driver::Launch& launch, const std::string& text, bool is_outp
         argument.kind = Argument::Kind::shared;
         argument.memory = Memory::undefined(size);
     } else if (!is_output) {
-        std::vector<uint64_t> elements;
-        for (const auto& element : fill(shape, values)) elements.push_back(element.value_or(0));
-        argument.memory = pack_elements(shape.type, elements);
+        argument.memory = pack_elements(shape.type, fill(shape, values));
     } else {
         if (argument.memory.size() == 0) argument.memory = Memory(std::vector<uint8_t>(size, junk));
         argument.expected = {.elements = fill(shape, values)};
