@@ -115,8 +115,9 @@ void run_fetch_clause(Wavefront& wave, const CfInst& inst) {
 }
 
 bool skips(Wavefront& wave, const CfInst& inst) {
-    if (wave.active == 0) pop(wave, inst.pop_count);
-    return wave.active == 0;
+    if (wave.active != 0) return false;
+    pop(wave, inst.pop_count);
+    return true;
 }
 
 bool run_push(Wavefront& wave, const CfInst& inst) {
