@@ -70,12 +70,28 @@ void build_ir(const PiglitTest& test, const isa::Chip& chip, const fs::path& ir)
     std::string extensions = "-cl-ext=-all";
     for (const std::string& extension : extensions_of(chip)) append(extensions, ",+", extension);
     std::vector<std::string> command = {
-        clang, "-target", "r600--", concat("-mcpu=", chip.name), "-O2", "-w", "-emit-llvm", "-S", "-cl-std=CL1.2",
-        "-D__OPENCL_C_VERSION__=120", "-D__OPENCL_VERSION__=120",
+        clang,
+        "-target",
+        "r600--",
+        concat("-mcpu=", chip.name),
+        "-O2",
+        "-w",
+        "-emit-llvm",
+        "-S",
+        "-cl-std=CL1.2",
+        "-D__OPENCL_C_VERSION__=120",
+        "-D__OPENCL_VERSION__=120",
         "-Dmad_hi(a,b,c)=(mul_hi(a,b)+(c))",  // libclc has it only as a macro, in a header that clang does not use
-        "-Xclang", "-finclude-default-header", "-Xclang", extensions,
-        "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc_for(chip)};
-    for (const std::string& option : test.build_options) command.push_back(option == "-cl-opt-disable" ? "-O0" : option);
+        "-Xclang",
+        "-finclude-default-header",
+        "-Xclang",
+        extensions,
+        "-Xclang",
+        "-mlink-builtin-bitcode",
+        "-Xclang",
+        libclc_for(chip)};
+    for (const std::string& option : test.build_options)
+        command.push_back(option == "-cl-opt-disable" ? "-O0" : option);
     command.insert(command.end(), {"-x", "cl", test.program, "-o", unfinished(ir)});
     const ProcessResult result = run_process(command);
     if (!result.succeeded()) throw std::runtime_error(concat("clang: ", result.failure()));
@@ -83,7 +99,8 @@ void build_ir(const PiglitTest& test, const isa::Chip& chip, const fs::path& ir)
 }
 
 std::vector<std::string> llc_command(const isa::Chip& chip, const fs::path& ir, const fs::path& object) {
-    return {llc, "-disable-symbolication", "-mtriple=r600", concat("-mcpu=", chip.name), "-filetype=obj", ir, "-o", object};
+    return {llc,   "-disable-symbolication", "-mtriple=r600", concat("-mcpu=", chip.name), "-filetype=obj", ir, "-o",
+            object};
 }
 
 std::string build_with_llc(const isa::Chip& chip, const fs::path& ir, const fs::path& object, LlcInput input) {

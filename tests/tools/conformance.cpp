@@ -19,7 +19,8 @@ using namespace terac;
 using harness::PiglitTest;
 
 enum Verdict : int { pass, doubtful, wrong, fault, unclean, refused, crash, images, skip };
-constexpr std::array verdict_names = {"pass", "pass*", "wrong", "fault", "unclean", "refused", "crash", "images", "skip"};
+constexpr std::array verdict_names = {"pass",    "pass*", "wrong",  "fault", "unclean",
+                                      "refused", "crash", "images", "skip"};
 constexpr std::array verdict_meanings = {
     "right",
     "right, though the code does what the manuals forbid or leave open",
@@ -98,7 +99,8 @@ public:
         }
         const unsigned passed = totals[pass] + totals[doubtful];
         const unsigned failed = totals[wrong] + totals[fault] + totals[unclean] + totals[refused] + totals[crash];
-        std::printf("\n%s on %s: %u of %u files pass\n", with().c_str(), settings_["CPU"].c_str(), passed, passed + failed);
+        std::printf("\n%s on %s: %u of %u files pass\n", with().c_str(), settings_["CPU"].c_str(), passed,
+                    passed + failed);
         for (size_t i = 0; i < totals.size(); ++i) {
             if (totals[i] != 0) std::printf("%6u %-8s%s\n", totals[i], verdict_names[i], verdict_meanings[i]);
         }
@@ -111,7 +113,8 @@ private:
     std::vector<fs::path> test_files() const {
         std::vector<std::string> folders = settings_.words("EXTRA");
         if (const fs::path piglit = settings_["PIGLIT"]; piglit != "none") {
-            if (!fs::exists(piglit)) throw std::runtime_error(concat(piglit.string(), " is missing: apt-get install piglit"));
+            if (!fs::exists(piglit))
+                throw std::runtime_error(concat(piglit.string(), " is missing: apt-get install piglit"));
             folders.insert(folders.begin(), {piglit / "tests/cl/program/execute", piglit / "generated_tests/cl"});
         }
         std::vector<fs::path> files;
@@ -129,7 +132,8 @@ private:
         if (test.needs_images) return {images};
         const fs::path ir = cache_ / (test.name + ".ll");
         harness::build_ir(test, chip_, ir);
-        if (const std::string missing = missing_from_libclc(ir); !missing.empty()) return {skip, "libclc lacks " + missing};
+        if (const std::string missing = missing_from_libclc(ir); !missing.empty())
+            return {skip, "libclc lacks " + missing};
         return with() == "llc" ? judge_llc(test, ir) : judge_terac(test, ir);
     }
 
@@ -170,7 +174,8 @@ private:
         const harness::ProcessResult compiled = harness::run_process(command);
         if (!compiled.succeeded()) return {compiled.signal != 0 ? crash : refused, compiled.failure()};
         const harness::ProcessResult checked = harness::run_process({TERAC_BINARY, "check", object});
-        if (!checked.succeeded() || checked.output.find("warning:") != std::string::npos) return {unclean, checked.failure()};
+        if (!checked.succeeded() || checked.output.find("warning:") != std::string::npos)
+            return {unclean, checked.failure()};
         return simulate(test, object);
     }
 
