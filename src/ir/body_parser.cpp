@@ -1,0 +1,426 @@
+// Reads the blocks in an order in which every name is defined before it is used, checks each line, and only then
+// hands it to the Builder. A block that folding has cut off is checked all the same, and nothing is built for it.
+#include "ir/body_parser.h"
+
+#include <set>
+
+#include "ir/outline.h"
+#include "ir/spelling.h"
+#include "ir/switch.h"
+#include "ir/typing.h"
+#include "support/text.h"
+
+namespace terac::ir {
+namespace {
+
+constexpr std::pair<std::string_view, Op> swapped_comparisons[] = {
+    {"sgt", Op::slt}, {"sge", Op::sle}, {"ugt", Op::ult}, {"uge", Op::ule}, {"fgt", Op::flt}, {"fge", Op::fle},
+};
+
+std::optional<size_t> index_in(std::span<const std::string_view> names, std::string_view name) {
+    const auto found = std::ranges::find(names, name);
+    return found == names.end() ? std::nullopt : std::optional<size_t>(found - names.begin());
+}
+
+// A value, or a bare literal that waits for its type.
+struct Operand {
+    const Token* token;
+    Value value;
+    Type type;
+    Literal literal;
+};
+
+struct Exit {
+    uint32_t node;
+    std::vector<Value> arguments;
+};
+
+class BodyParser {
+public:
+    BodyParser(Tokens& in, const ModuleScope& scope, const Signature& signature)
+        : in_(in), scope_(scope), outline_(in, signature), out_(signature, outline_.is_irreducible) {
+        for (const Outline::Node& node : outline_.nodes) labels_.push_back(out_.add_label(node.param_types));
+        for (size_t i = 0; i < signature.parameters.size(); ++i)
+            outline_.definitions.at(signature.parameters[i].name) = {0, out_.parameter(i),
+                                                                     signature.parameters[i].type};
+    }
+
+    Function run() && {
+        for (const uint32_t node : outline_.order) read_block(node);
+        return std::move(out_).finish();
+    }
+
+private:
+    void read_block(uint32_t index) {
+        const Outline::Node& node = outline_.nodes[node_ = index];
+        is_live_ = index == 0 || out_.is_reached(labels_[index]);
+        if (node.label) out_.locate(in_.position(*node.label));
+        const Values params = is_live_ && index != 0 ? out_.begin(labels_[index], node.is_header) : Values{};
+        for (size_t i = 0; i < node.param_names.size(); ++i)
+            bind(*node.param_names[i], node.param_types[i], [&] { return params[i]; });
+        if (!node.first) return out_.jump({labels_[1]});
+        for (in_.seek(node.first); in_.here() <= node.terminator; in_.end_line()) read_instruction();
+    }
+
+    Value build(Type type, const auto& make) { return is_live_ ? make() : out_.constant(type, 0); }
+    void bind(const Token& name, Type type, const auto& make) {
+        outline_.definitions.at(name.name()) = {node_, build(type, make), type};
+    }
+
+    void require_results(size_t count) const {
+        if (results_.size() == count) return;
+        in_.fail(*word_, concat("this gives ", count, count == 1 ? " result" : " results", ", and the line names ",
+                                results_.size()));
+    }
+    void bind_result(Type type, const auto& make) {
+        require_results(1);
+        bind(*results_[0], type, make);
+    }
+    void require_no(const std::string& fault) const {
+        if (!fault.empty()) in_.fail(*word_, fault);
+    }
+
+    // Operands.
+
+    Operand named_operand(const Token& name) {
+        const auto found = outline_.definitions.find(name.name());
+        if (found == outline_.definitions.end()) return {&name, address_of(name), pointer_to(name)};
+        const auto [node, value, type] = found->second;
+        if (!value || (outline_.nodes[node_].is_reachable && !outline_.dominance->dominates(node, node_)))
+            in_.fail(name, concat("'", name.name(), "' is not defined on every path to here"));
+        return {&name, value, type};
+    }
+    Type pointer_to(const Token& name) const {
+        return Type::pointer(scope_.module.variables[scope_.variable(in_, name)].space);
+    }
+    Value address_of(const Token& name) {
+        const Type type = pointer_to(name);
+        return build(type, [&] { return out_.source(Op::symbol, type, scope_.variable(in_, name).index()); });
+    }
+
+    // No word is reserved: in `[local - 4]` a value of that name comes before the type.
+    bool at_typed_literal() const {
+        if (!in_.peek(1).starts_literal() || !in_.peek().type()) return false;
+        return !in_.peek(1).is("-") || !outline_.definitions.contains(in_.peek().name());
+    }
+
+    Operand operand() {
+        const Token& token = in_.peek();
+        if (token.starts_literal()) return {.token = &token, .literal = in_.literal()};
+        if (!token.is_name()) in_.fail_expected("a value");
+        if (!at_typed_literal()) return named_operand(in_.take());
+        const Type type = in_.type();
+        return {&token, out_.constant(type, in_.bits(in_.literal(), type)), type};
+    }
+
+    Operand typed(Operand operand, Type type) {
+        if (operand.value) return operand;
+        return {operand.token, out_.constant(type, in_.bits(operand.literal, type)), type};
+    }
+
+    static Type own_type(const Operand& operand) {
+        return operand.value ? operand.type : operand.literal.is_float() ? f32 : i32;
+    }
+
+    Value value_of(const Operand& given, Type type) {
+        const Operand operand = typed(given, type);
+        if (!operand.type.agrees_with(type))
+            in_.fail(*operand.token, concat("this is ", name_of(operand.type), " where ", name_of(type), " is due"));
+        return operand.value;
+    }
+
+    std::vector<Operand> operands() {
+        std::vector<Operand> list;
+        if (in_.peek().ends_line() || in_.peek().is(")")) return list;
+        do list.push_back(operand());
+        while (in_.accept(","));
+        return list;
+    }
+
+    std::vector<Value> values(const Token& taker, std::span<const Operand> given, std::span<const Type> types) {
+        if (given.size() != types.size())
+            in_.fail(taker, concat("'", taker.name(), "' takes ", types.size(),
+                                   types.size() == 1 ? " value" : " values", ", not ", given.size()));
+        std::vector<Value> list(types.size());
+        for (size_t i = 0; i < types.size(); ++i) list[i] = value_of(given[i], types[i]);
+        return list;
+    }
+
+    std::vector<Value> arguments(const Token& taker, std::span<const Type> types) {
+        if (!in_.accept("(")) return values(taker, {}, types);
+        const std::vector<Operand> given = operands();
+        if (!in_.accept(")")) in_.fail_expected("',' or ')'");
+        return values(taker, given, types);
+    }
+
+    // The type after an operation's name, which its operands can stand in for.
+    std::optional<Type> stated_type() {
+        const bool is_prefix = in_.peek(1).is_name() || in_.peek(1).starts_literal();
+        return is_prefix && in_.peek().type() ? std::optional(in_.type()) : std::nullopt;
+    }
+
+    // Instructions.
+
+    void read_instruction() {
+        results_.clear();
+        for (bool more = in_.peek(1).is(",") || in_.peek(1).is("="); more; more = in_.take().is(","))
+            results_.push_back(&in_.take());
+        if (in_.peek().kind != Token::Kind::word) in_.fail_expected("an operation");
+        word_ = &in_.take();
+        out_.locate(in_.position(*word_));
+        const std::string_view name = word_->text.substr(0, word_->text.find('.'));
+        const OpInfo* row = std::ranges::find(op_table, name, &OpInfo::name);
+        const auto* swapped = std::ranges::find(swapped_comparisons, name, [](const auto& pair) { return pair.first; });
+        const bool is_swapped = swapped != std::end(swapped_comparisons);
+        if (row == std::end(op_table) && !is_swapped) return read_shorthand();
+
+        const Op op = is_swapped ? swapped->second : row->op;
+        read_suffixes(op, word_->text.substr(name.size()));
+        if (is_arithmetic(op)) return read_arithmetic(op, is_swapped);
+        if (is_access(op)) return read_access(op);
+        if (is_terminator(op)) return read_terminator(op);
+        read_special(op);
+    }
+
+    void read_suffixes(Op op, std::string_view rest) {
+        flags_ = Flags::none;
+        space_ = Space::none;
+        while (!rest.empty()) {
+            const std::string_view suffix = rest.substr(1, rest.find('.', 1) - 1);
+            rest.remove_prefix(suffix.size() + 1);
+            if (const auto bit = index_in(flag_names, suffix); bit && (is_arithmetic(op) || is_access(op)))
+                flags_ = flags_ | Flags(1 << *bit);
+            else if (const auto space = index_in(space_names, suffix); space > 0U && is_access(op))
+                space_ = static_cast<Space>(*space);
+            else
+                require_no(concat("'", info(op).name, "' has no suffix '.", suffix, "'"));
+        }
+    }
+
+    void read_shorthand() {
+        if (word_->is("switch")) return read_switch();
+        if (word_->is("global_id")) {
+            const uint32_t axis = read_axis();
+            return bind_result(i32, [&] { return global_id(axis); });
+        }
+        if (!word_->is("copy")) require_no(concat("there is no operation '", word_->text, "'"));
+        const std::optional<Type> stated = stated_type();
+        const Operand given = operand();
+        const Type type = stated.value_or(own_type(given));
+        const Value value = value_of(given, type);
+        bind_result(type, [&] { return value; });
+    }
+
+    Value global_id(uint32_t axis) {
+        const Value group = out_.source(Op::group_id, i32, axis), size = out_.source(Op::local_size, i32, axis);
+        const Value first = out_.emit(Op::mul, group, size);
+        const Value id = out_.emit(Op::add, first, out_.source(Op::local_id, i32, axis));
+        const Address offset{out_.source(Op::implicit, Type::pointer(Space::argument)), {}, 4 + 4 * axis};
+        return out_.emit(Op::add, id, out_.load(i32, 1, {Space::argument, offset, 4}));
+    }
+
+    uint32_t read_axis() {
+        if (!index_in(axis_names, in_.peek().text)) in_.fail_expected("x, y or z");
+        return static_cast<uint32_t>(*index_in(axis_names, in_.take().text));
+    }
+
+    static Type inferred_type(Op op, std::span<const Operand> given) {
+        if (info(op).shape == Shape::pack) return i64;
+        if (info(op).shape == Shape::unpack || given.size() != arity(op)) return i32;
+        if (op == Op::select) given = given.subspan(1);
+        const auto known = std::ranges::find_if(given, [](const Operand& operand) { return bool(operand.value); });
+        return literal_type(op, own_type(known == given.end() ? given[0] : *known), op == Op::select ? 1 : 0);
+    }
+
+    void read_arithmetic(Op op, bool is_swapped) {
+        const bool converts = info(op).shape == Shape::convert;
+        const std::optional<Type> stated = converts ? in_.type() : stated_type();
+        std::vector<Operand> given = operands();
+        if (is_swapped) std::ranges::reverse(given);
+        const Type type = stated.value_or(inferred_type(op, given)), result = is_compare(op) ? i1 : type;
+        std::vector<Type> types;
+        for (Operand& operand : given) {
+            operand = typed(operand, converts ? own_type(operand) : literal_type(op, type, types.size()));
+            types.push_back(operand.type);
+        }
+        require_no(arithmetic_fault(op, result, types));
+        if (is_compare(op) && types[0].bits() != type.bits()) value_of(given[0], type);
+        given.resize(3);
+        bind_result(result,
+                    [&] { return out_.emit(op, result, given[0].value, given[1].value, given[2].value, flags_); });
+    }
+
+    std::pair<Address, Type> read_address() {
+        const bool is_sum = in_.accept("[");
+        const Operand base = typed(operand(), i32);
+        Address address{base.value};
+        while (is_sum && !in_.accept("]")) {
+            if (!in_.peek().is("-") && !in_.accept("+")) in_.fail_expected("'+', '-' or ']'");
+            if (in_.peek().starts_literal())
+                address.offset += in_.offset();
+            else if (address.index)
+                in_.fail(in_.peek(), "an address has one index at most");
+            else
+                address.index = value_of(operand(), i32);
+        }
+        return {address, base.type};
+    }
+
+    void read_access(Op op) {
+        const Type element = in_.type();
+        const auto [address, base] = read_address();
+        Access access{space_ != Space::none ? space_ : base.space(), address, 1, flags_};
+        require_no(access_fault(op, access.space, base, element));
+        std::vector<Value> data;
+        while (op != Op::load && in_.accept(",")) data.push_back(value_of(operand(), element));
+        access.alignment = in_.alignment(element.bytes());
+
+        const size_t count = info(op).shape == Shape::atomic2 ? 2 : 1;
+        if (op != Op::load && data.size() < count) in_.fail_expected("',' and a value");
+        if (is_atomic(op) && data.size() > count) require_no(concat("'", info(op).name, "' has too many operands"));
+        Value first;
+        if (op == Op::store) {
+            require_results(0);
+            if (is_live_) out_.store(data, access);
+        } else if (op == Op::load) {
+            require_results(std::clamp<size_t>(results_.size(), 1, max_results));
+            if (is_live_) first = out_.load(element, static_cast<unsigned>(results_.size()), access);
+        } else {
+            if (!results_.empty()) require_results(1);
+            if (is_live_) first = out_.atomic(op, access, data[0], count == 2 ? data[1] : Value{});
+        }
+        for (size_t k = 0; k < results_.size(); ++k) bind(*results_[k], element, [&] { return first + k; });
+    }
+
+    void read_special(Op op) {
+        const auto source = [&](Type type, uint32_t immediate) {
+            bind_result(type, [&] { return out_.source(op, type, immediate); });
+        };
+        if (info(op).shape == Shape::query) return source(i32, read_axis());
+        switch (op) {
+        case Op::implicit: return source(Type::pointer(Space::argument), 0);
+        case Op::argument: {
+            const Type type = stated_type().value_or(i32);
+            if (type.bits() != 32) require_no("a word of the argument buffer has 32 bits");
+            return source(type, in_.number("a word's index", 0, 1 << 14));
+        }
+        case Op::symbol: {
+            const Token& name = in_.name("a variable");
+            return source(pointer_to(name), scope_.variable(in_, name).index());
+        }
+        case Op::alloca: {
+            const uint32_t bytes = in_.size(), alignment = in_.alignment(default_alignment(bytes));
+            return bind_result(Type::pointer(Space::private_), [&] { return out_.allocate(bytes, alignment); });
+        }
+        case Op::fence:
+        case Op::barrier:
+            require_results(0);
+            if (is_live_) out_.synchronize(op);
+            return;
+        case Op::call: return read_call();
+        default: require_no(concat("there is no operation '", word_->text, "'"));
+        }
+    }
+
+    void read_call() {
+        const Token& name = in_.name("a function");
+        const FunctionId id = scope_.function(in_, name);
+        const Signature& callee = scope_.module.functions[id].signature;
+        std::vector<Type> types(callee.parameters.size());
+        std::ranges::transform(callee.parameters, types.begin(), &Parameter::type);
+        const std::vector<Value> given = arguments(name, types);
+        if (!results_.empty()) require_results(callee.results.size());
+        const Value first = is_live_ ? out_.call(id, given, callee.results) : Value{};
+        for (size_t k = 0; k < results_.size(); ++k) bind(*results_[k], callee.results[k], [&] { return first + k; });
+    }
+
+    // Terminators.
+
+    Exit read_exit() {
+        const Token& name = in_.name("a block");
+        const auto found = outline_.labels.find(name.name());
+        if (found == outline_.labels.end()) in_.fail(name, concat("there is no block '", name.name(), "'"));
+        return {found->second, arguments(name, outline_.nodes[found->second].param_types)};
+    }
+    Target target(const Exit& exit) const { return {labels_[exit.node], exit.arguments}; }
+
+    void read_terminator(Op op) {
+        require_results(0);
+        if (op == Op::jump) {
+            const Exit exit = read_exit();
+            if (is_live_) out_.jump(target(exit));
+        } else if (op == Op::branch) {
+            const Value condition = value_of(operand(), i1);
+            in_.expect(",");
+            const Exit if_true = read_exit();
+            in_.expect(",");
+            const Exit if_false = read_exit();
+            if (is_live_) out_.branch(condition, target(if_true), target(if_false));
+        } else if (op == Op::return_) {
+            const std::vector<Value> results = values(*word_, operands(), out_.signature().results);
+            if (is_live_) out_.return_(results);
+        } else if (is_live_) {
+            out_.unreachable();
+        }
+    }
+
+    // Cases that pass arguments may differ in them, so each of those goes through a block of its own.
+    void read_switch() {
+        require_results(0);
+        const Operand selector = typed(operand(), i32);
+        if (selector.type.is_pointer() || selector.type.is_float()) require_no("'switch' takes an integer");
+        std::vector<Case> cases;
+        std::vector<std::pair<Label, Exit>> detours;
+        std::set<uint64_t> seen;
+        for (;;) {
+            if (!in_.accept(",")) in_.fail_expected("', else: BLOCK'");
+            if (in_.accept("else")) break;
+            const Literal literal = in_.literal();
+            const uint64_t value = in_.bits(literal, selector.type);
+            if (!seen.insert(value).second) in_.fail(*literal.digits, "there is already a case for this value");
+            in_.expect(":");
+            const Exit exit = read_exit();
+            if (!exit.arguments.empty()) detours.emplace_back(out_.add_label(), exit);
+            cases.push_back({value, {exit.arguments.empty() ? labels_[exit.node] : detours.back().first}});
+        }
+        in_.expect(":");
+        const Exit otherwise = read_exit();
+        if (is_live_) emit_switch(out_, selector.value, cases, target(otherwise));
+        for (const auto& [label, exit] : detours) {
+            if (!out_.is_reached(label)) continue;
+            out_.begin(label);
+            out_.jump(target(exit));
+        }
+    }
+
+    Tokens& in_;
+    const ModuleScope& scope_;
+    Outline outline_;
+    Builder out_;
+    std::vector<Label> labels_;  // by node
+    uint32_t node_ = 0;
+    bool is_live_ = true;
+    // Of the line that is being read.
+    std::vector<const Token*> results_;
+    const Token* word_ = nullptr;
+    Flags flags_ = Flags::none;
+    Space space_ = Space::none;
+};
+
+auto look_up(const auto& names, const Tokens& in, const Token& name) {
+    const auto found = names.find(name.name());
+    if (found == names.end()) in.fail(name, concat("'", name.name(), "' is not defined"));
+    return found->second;
+}
+
+}  // namespace
+
+Symbol ModuleScope::variable(const Tokens& in, const Token& name) const { return look_up(variables, in, name); }
+
+FunctionId ModuleScope::function(const Tokens& in, const Token& name) const { return look_up(functions, in, name); }
+
+Function parse_body(Tokens& in, const ModuleScope& scope, const Signature& signature) {
+    return BodyParser(in, scope, signature).run();
+}
+
+}  // namespace terac::ir

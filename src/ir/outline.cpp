@@ -1,0 +1,115 @@
+#include "ir/outline.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace terac::ir {
+namespace {
+
+bool ends_block(const Token& word) {
+    return word.is("jump") || word.is("branch") || word.is("switch") || word.is("return") || word.is("unreachable");
+}
+
+}  // namespace
+
+Outline::Outline(Tokens& in, const Signature& signature) : nodes(1) {
+    for (const Parameter& parameter : signature.parameters) definitions.emplace(parameter.name, Definition{0});
+    for (;;) {
+        const bool is_label = in.peek().is_name() && (in.peek(1).is(":") || in.peek(1).is("("));
+        const bool skips_entry = is_label && nodes.size() == 1 && !nodes[0].first;
+        if ((is_label || in.peek().is("}")) && !nodes.back().terminator && !skips_entry)
+            in.fail(in.peek(), "the block before this does not end",
+                    "end it with jump, branch, switch, return or unreachable");
+        if (in.peek().is("}")) break;
+        if (is_label)
+            read_label(in);
+        else
+            read_instruction(in);
+    }
+    choose_order(flow_graph());
+}
+
+void Outline::define(const Tokens& in, const Token& name) {
+    if (!definitions.emplace(name.name(), Definition{static_cast<uint32_t>(nodes.size() - 1)}).second)
+        in.fail(name, concat("'", name.name(), "' is already defined"),
+                "a name is given a value once; use a block's parameter or an alloca for one that changes");
+}
+
+void Outline::read_label(Tokens& in) {
+    const Token& label = in.take();
+    if (!labels.emplace(label.name(), nodes.size()).second)
+        in.fail(label, concat("there is already a block '", label.name(), "'"));
+    if (nodes.size() == 1 && !nodes[0].first && in.peek().is("(") && !in.peek(1).is(")"))
+        in.fail(label, "the first block takes no parameters", "jump to it with its first arguments");
+    Node& node = nodes.emplace_back(Node{&label});
+    for (const bool has_params = in.accept("("); has_params && !in.accept(")");) {
+        if (!node.param_names.empty() && !in.accept(",")) in.fail_expected("',' or ')'");
+        node.param_names.push_back(&in.name("a parameter"));
+        define(in, *node.param_names.back());
+        in.expect(":");
+        node.param_types.push_back(in.type());
+    }
+    in.expect(":");
+    if (in.peek().ends_line()) in.take();
+}
+
+void Outline::read_instruction(Tokens& in) {
+    Node& node = nodes.back();
+    if (node.terminator) in.fail(in.peek(), "this instruction follows the end of its block", "put a label before it");
+    if (!node.first) node.first = in.here();
+    if (in.peek(1).is(",") || in.peek(1).is("=")) {
+        do define(in, in.name("a result"));
+        while (in.accept(","));
+        in.expect("=");
+    }
+    if (ends_block(in.peek())) node.terminator = in.here();
+    while (!in.peek().ends_line() && !in.peek().is("}")) in.take();
+    in.end_line();
+}
+
+// A target is a name outside parentheses that follows `jump`, a comma or a colon, and is no case's own word.
+FlowGraph Outline::flow_graph() const {
+    FlowGraph graph;
+    for (const Node& node : nodes) {
+        graph.add_node();
+        if (!node.terminator) graph.add_edge(1);
+        if (!node.terminator || node.terminator->is("return")) continue;
+        int depth = 0;
+        for (const Token* at = node.terminator + 1; !at->ends_line(); ++at) {
+            depth += at->is("(") - at->is(")");
+            const bool follows = at[-1].is(",") || at[-1].is(":") || (at - 1 == node.terminator && at[-1].is("jump"));
+            if (depth != 0 || !at->is_name() || !follows || at[1].is(":")) continue;
+            if (const auto found = labels.find(at->name()); found != labels.end()) graph.add_edge(found->second);
+        }
+    }
+    return graph;
+}
+
+void Outline::choose_order(const FlowGraph& graph) {
+    const BlockOrder search = order_blocks(graph);
+    is_irreducible = search.irreducible;
+    dominance.emplace(graph, search.nodes);
+
+    order = search.nodes;
+    std::ranges::sort(order);
+    std::vector<bool> is_entered(nodes.size()), is_header(nodes.size());
+    is_entered[0] = true;
+    bool text_will_do = true;
+    for (const uint32_t node : order) {
+        text_will_do &= is_entered[node];
+        for (const uint32_t next : graph.successors(node)) {
+            (next > node ? is_entered : is_header)[next] = true;
+            text_will_do &= next > node || is_irreducible || dominance->dominates(next, node);
+        }
+    }
+    if (!text_will_do) order = search.nodes;
+    for (const uint32_t node : order) {
+        nodes[node].is_reachable = true;
+        nodes[node].is_header = (text_will_do ? is_header : search.is_header)[node];
+    }
+    for (uint32_t node = 0; node < nodes.size(); ++node)
+        if (!nodes[node].is_reachable) order.push_back(node);
+}
+
+}  // namespace terac::ir

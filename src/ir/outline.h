@@ -1,0 +1,49 @@
+// The outline of a function's text: its blocks, the names that they define, and the order in which to build them.
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/dominance.h"
+#include "ir/function.h"
+#include "ir/tokens.h"
+
+namespace terac::ir {
+
+struct Outline {
+    struct Node {
+        const Token* label = nullptr;  // the entry has none
+        const Token* first = nullptr;  // of its instructions; the entry may have none, and goes on to the next node
+        const Token* terminator = nullptr;
+        std::vector<const Token*> param_names;
+        std::vector<Type> param_types;
+        bool is_reachable = false;
+        bool is_header = false;
+    };
+
+    struct Definition {
+        uint32_t node;
+        // Once it has been built. The type is the text's own, which may be of another kind than the value's.
+        Value value;
+        Type type;
+    };
+
+    // Reads up to the closing '}'.
+    Outline(Tokens& in, const Signature& signature);
+
+    std::vector<Node> nodes;
+    std::unordered_map<std::string, uint32_t> labels;
+    std::unordered_map<std::string, Definition> definitions;
+    // The reachable nodes as the Builder can take them, in the text's order if that will do; then the others.
+    std::vector<uint32_t> order;
+    std::optional<Dominance> dominance;
+    bool is_irreducible = false;
+
+private:
+    void define(const Tokens& in, const Token& name);
+    void read_label(Tokens& in);
+    void read_instruction(Tokens& in);
+    FlowGraph flow_graph() const;
+    void choose_order(const FlowGraph& graph);
+};
+
+}  // namespace terac::ir

@@ -1,0 +1,12 @@
+// Reads the text form of the IR, which docs/ir.md describes.
+#pragma once
+
+#include "ir/module.h"
+#include "support/source.h"
+
+namespace terac::ir {
+
+// The result is valid IR, folded as any pass would leave it. Throws an Error at the first fault.
+Module parse(const Source& source);
+
+}  // namespace terac::ir
