@@ -78,6 +78,8 @@ constexpr Option option_table[] = {
      [](Options& o, const Value& v) { o.print_after = v.text; }},
     {"--json", "", json_options, "print JSON",
      [](Options& o, const Value&) { o.json = true; }},
+    {"--interpret", "", run_options, "run the IR itself instead of compiled code",
+     [](Options& o, const Value&) { o.interpret = true; }},
     {"--out", " DIR", run_options, "write each buffer to DIR/INDEX.bin",
      [](Options& o, const Value& v) { o.buffer_folder = v.text; }},
     {"--approximate", "=HOW", run_options, "nearest, or up to 1 ulp off: low, high or mixed",

@@ -20,6 +20,7 @@ struct Options {
     const isa::Chip* chip = nullptr;  // null leaves it to the input
     std::optional<FileType> file_type;
     bool json = false;
+    bool interpret = false;
     std::string buffer_folder;  // --out
     sim::Options simulator;
     bool help = false;

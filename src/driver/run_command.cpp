@@ -4,6 +4,8 @@
 
 #include "driver/commands.h"
 #include "driver/files.h"
+#include "driver/front_end.h"
+#include "driver/interpretation.h"
 #include "driver/simulation.h"
 #include "support/text.h"
 
@@ -90,6 +92,11 @@ void show(const Invocation& invocation, const Launch& launch, const Dispatch& re
 void run_command(Invocation& invocation) {
     const Options& options = invocation.options;
     const Launch launch = parse_launch(read_file(invocation.sources, options.operands[1]));
+    if (options.interpret) {
+        const Source& input = read_file(invocation.sources, options.operands[0]);
+        if (kind_of(input) != InputKind::ir) throw Error(input.whole(), "--interpret runs IR, not machine code");
+        return show(invocation, launch, interpret(read_module(input), launch), {});
+    }
     const Simulation simulation = simulate(load_object(invocation, options.operands[0]), launch, options.simulator);
     invocation.report(simulation.report.warnings);
     show(invocation, launch, simulation.dispatch, figures_of(simulation));

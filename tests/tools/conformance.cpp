@@ -5,10 +5,13 @@
 #include <cstdio>
 
 #include "driver/files.h"
+#include "driver/front_end.h"
+#include "driver/interpretation.h"
 #include "driver/simulation.h"
 #include "harness/piglit.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
+#include "ir/verifier.h"
 #include "mc/elf.h"
 #include "support/text.h"
 
@@ -81,7 +84,8 @@ public:
         const auto mode = std::ranges::find(modes, settings["APPROXIMATE"]);
         if (mode == modes.end()) throw std::runtime_error("APPROXIMATE is nearest, low, high or mixed");
         options_.approximation = static_cast<sim::Approximation>(mode - modes.begin());
-        if (with() != "terac" && with() != "llc") throw std::runtime_error("WITH is terac or llc");
+        if (with() != "terac" && with() != "interpreter" && with() != "llc")
+            throw std::runtime_error("WITH is terac, interpreter or llc");
         harness::require_clang(chip_);
         if (with() == "llc") harness::require_llc();
         fs::create_directories(cache_);
@@ -134,6 +138,7 @@ private:
         harness::build_ir(test, chip_, ir);
         if (const std::string missing = missing_from_libclc(ir); !missing.empty())
             return {skip, "libclc lacks " + missing};
+        if (with() == "interpreter") return interpret(test, ir);
         return with() == "llc" ? judge_llc(test, ir) : judge_terac(test, ir);
     }
 
@@ -158,6 +163,15 @@ private:
                 std::ranges::move(simulation.report.warnings, std::back_inserter(warnings));
                 return std::move(simulation.dispatch);
             });
+        });
+    }
+
+    static Result interpret(const PiglitTest& test, const fs::path& ir) {
+        return in_child([&] {
+            Sources sources;
+            const ir::Module module = driver::read_module(driver::read_file(sources, ir));
+            ir::verify(module);
+            return judge_cases(test, [&](const auto& launch, auto&) { return driver::interpret(module, launch); });
         });
     }
 
