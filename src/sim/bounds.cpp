@@ -8,7 +8,7 @@ Buffer& global_buffer(Wavefront& wave, unsigned lane, uint64_t address, unsigned
     if (buffer != nullptr) {
         const uint32_t length = buffer->memory.size();
         const uint64_t offset = address - buffer->address;
-        if (offset < length && offset + size <= (is_load ? align_up(length, 16) : length)) return *buffer;
+        if (offset + size <= (is_load ? align_up(length, 16) : length)) return *buffer;
     }
     std::string what = concat(is_load ? "a load of " : "a store of ", size, size == 1 ? " byte" : " bytes", " at ",
                               Hex{address}, " is out of bounds");

@@ -27,11 +27,13 @@ constexpr uint8_t junk = 0xA5;  // fills a buffer that is only an output, so tha
 constexpr std::string_view overrunning_tests[] = {"bswap", "clz-optimizations", "constant-load", "pyrit-wpa-psk"};
 constexpr size_t overrun_bytes = 1024;
 
-// These expect a NaN or an infinity where it is not the answer: `inputs` are the elements of the input buffers there.
+// These expect what is not the answer, mostly a NaN, which piglit's runner takes as anything. `inputs` are the
+// elements of the input buffers there.
 struct Correction {
     std::string_view test;
     std::string_view inputs;
     std::string_view answer;
+    size_t output = 0;
 };
 constexpr Correction corrections[] = {
     {"fdiv-modifiers-f32", "0", "inf"},
@@ -41,6 +43,7 @@ constexpr Correction corrections[] = {
     {"builtin-float-pow-1.0.generated", "2147483648 -inf", "0"},
     {"builtin-float-lgamma-1.0.generated", "0", "inf"},
     {"builtin-float-lgamma_r-1.0.generated", "0", "inf"},
+    {"builtin-float-lgamma_r-1.0.generated", "1.5", "1", 1},
     {"builtin-float-tgamma-1.0.generated", "0", "inf"},
 };
 
@@ -188,7 +191,7 @@ void correct(const std::string& test, driver::Launch& launch) {
     }
     for (const Correction& correction : corrections) {
         if (correction.test != test) continue;
-        Argument& output = launch.arguments[0];
+        Argument& output = launch.arguments[correction.output];
         for (size_t i = 0; i < output.expected->elements.size(); ++i) {
             if (inputs_at(launch, i) != correction.inputs) continue;
             output.expected->elements[i] = parse_element(output.type, correction.answer);

@@ -120,4 +120,9 @@ std::string build_with_llc(const isa::Chip& chip, const fs::path& ir, const fs::
     return "llc: " + failure.substr(0, failure.find('\n'));
 }
 
+std::string check_object(const fs::path& object) {
+    const ProcessResult result = run_process({TERAC_BINARY, "check", object});
+    return result.succeeded() && result.output.find("warning: ") == std::string::npos ? "" : result.failure();
+}
+
 }  // namespace terac::harness

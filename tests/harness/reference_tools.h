@@ -1,4 +1,4 @@
-// clang and llc, as the optional targets use them. Results are kept on disk, failures too, since both are slow.
+// The programs that the optional targets run. What clang and llc make is kept on disk, failures too, as both are slow.
 #pragma once
 
 #include <filesystem>
@@ -35,5 +35,8 @@ enum class LlcInput : uint8_t {
 // Makes `object` unless it, or a note of llc's failure, is newer than `ir`. Returns that failure, or nothing.
 std::string build_with_llc(const isa::Chip& chip, const std::filesystem::path& ir, const std::filesystem::path& object,
                            LlcInput input);
+
+// The first error or warning of `terac check`, or nothing.
+std::string check_object(const std::filesystem::path& object);
 
 }  // namespace terac::harness

@@ -187,10 +187,8 @@ private:
         std::ranges::copy(settings_.words("FLAGS"), std::back_inserter(command));
         const harness::ProcessResult compiled = harness::run_process(command);
         if (!compiled.succeeded()) return {compiled.signal != 0 ? crash : refused, compiled.failure()};
-        const harness::ProcessResult checked = harness::run_process({TERAC_BINARY, "check", object});
-        if (!checked.succeeded() || checked.output.find("warning:") != std::string::npos)
-            return {unclean, checked.failure()};
-        return simulate(test, object);
+        const std::string complaint = harness::check_object(object);
+        return complaint.empty() ? simulate(test, object) : Result{unclean, complaint};
     }
 
     const harness::Settings& settings_;

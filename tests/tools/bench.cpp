@@ -1,0 +1,245 @@
+// Measures terac beside llc: what compiling each module costs, and what each launch executes on the simulator.
+// docs/testing.md has the settings and the method.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <optional>
+
+#include "driver/files.h"
+#include "driver/simulation.h"
+#include "harness/reference_tools.h"
+#include "harness/settings.h"
+#include "mc/elf.h"
+#include "support/text.h"
+
+namespace {
+
+namespace fs = std::filesystem;
+using namespace terac;
+
+class GeometricMean {
+public:
+    // A pair with a zero says nothing about a ratio.
+    void add(double llc, double terac) {
+        if (llc <= 0 || terac <= 0) return;
+        log_sum_ += std::log(llc / terac);
+        ++count_;
+    }
+    double value() const { return count_ == 0 ? NAN : std::exp(log_sum_ / count_); }
+    unsigned count() const { return count_; }
+
+private:
+    double log_sum_ = 0;
+    unsigned count_ = 0;
+};
+
+// The figures of one compiler on one module or launch, or why there are none.
+struct Measurement {
+    std::vector<double> figures;
+    std::string failure;
+};
+
+// Each column has llc's figure, terac's, and the first over the second.
+class Table {
+public:
+    Table(const char* subject, const std::vector<const char*>& columns, int decimals)
+        : means_(columns.size()), decimals_(decimals) {
+        std::printf("%-24s", "");
+        for (const char* column : columns) std::printf(" |%24s", column);
+        std::printf("\n%-24s", subject);
+        for (size_t i = 0; i < columns.size(); ++i) std::printf(" |%9s%9s%6s", "llc", "terac", "x");
+        std::printf("\n");
+    }
+
+    void add(const std::string& name, const Measurement& llc, const Measurement& terac) {
+        const bool both = llc.failure.empty() && terac.failure.empty();
+        std::printf("%-24s", name.c_str());
+        for (size_t i = 0; i < means_.size(); ++i) {
+            std::printf(" |");
+            for (const Measurement* side : {&llc, &terac}) {
+                side->failure.empty() ? std::printf("%9.*f", decimals_, side->figures[i]) : std::printf("%9s", "-");
+            }
+            if (both) means_[i].add(llc.figures[i], terac.figures[i]);
+            both && terac.figures[i] > 0 ? print_ratio(llc.figures[i] / terac.figures[i]) : std::printf("%6s", "");
+        }
+        std::printf("\n");
+        for (const Measurement* side : {&llc, &terac}) {
+            if (!side->failure.empty()) append(failures_, name, ": ", side->failure, '\n');
+        }
+        ++rows_;
+        llc_good_ += llc.failure.empty() ? 1 : 0;
+        terac_good_ += terac.failure.empty() ? 1 : 0;
+    }
+
+    // Whether terac succeeded wherever llc did.
+    bool finish(const char* good) const {
+        std::printf("%-24s", concat("geometric mean of ", means_[0].count()).c_str());
+        for (const GeometricMean& mean : means_) {
+            std::printf(" |%18s", "");
+            print_ratio(mean.value());
+        }
+        std::printf("\n\n%s: llc %u of %u, terac %u\n%s\n", good, llc_good_, rows_, terac_good_, failures_.c_str());
+        return means_[0].count() == llc_good_;
+    }
+
+private:
+    static int print_ratio(double ratio) { return std::printf("%6.*f", ratio < 10 ? 3 : 1, ratio); }
+
+    std::vector<GeometricMean> means_;
+    int decimals_;
+    unsigned rows_ = 0, llc_good_ = 0, terac_good_ = 0;
+    std::string failures_;
+};
+
+// Each buffer must end as in expected/LAUNCH.INDEX.bin. Without that file it must not change, unless the launch has its
+// own expectations.
+void expect_stored_results(driver::Launch& launch, const fs::path& path) {
+    const bool has_own = std::ranges::any_of(launch.arguments, [](auto& argument) { return argument.expected.has_value(); });
+    for (size_t i = 0; i < launch.arguments.size() && !has_own; ++i) {
+        driver::Argument& argument = launch.arguments[i];
+        if (argument.kind != driver::Argument::Kind::buffer) continue;
+        const fs::path stored = path.parent_path() / "expected" / concat(path.stem().string(), '.', i, ".bin");
+        if (!fs::exists(stored)) {
+            argument.expected = {.elements = elements_of(argument.memory, argument.type)};
+            continue;
+        }
+        const std::string bytes = harness::read_whole_file(stored);
+        if (bytes.size() != argument.memory.size()) throw std::runtime_error(stored.string() + " has the wrong size");
+        argument.expected = {.elements = elements_of(Memory({bytes.begin(), bytes.end()}), argument.type),
+                             .tolerance = launch.tolerance};
+    }
+}
+
+class Bench {
+public:
+    explicit Bench(const harness::Settings& settings)
+        : settings_(settings), chip_(settings.chip()), cache_(fs::path(settings["CACHE"]) / chip_.name) {
+        if (settings["IR"].empty()) throw std::runtime_error("IR must name a folder of .ll files");
+        if (only() != "" && only() != "modules" && only() != "launches") {
+            throw std::runtime_error("ONLY is modules or launches");
+        }
+        if (only() == "launches" && settings["LAUNCHES"].empty()) {
+            throw std::runtime_error("LAUNCHES must name a folder of .launch files");
+        }
+        harness::require_llc();
+        fs::create_directories(cache_);
+        fs::create_directories(settings["WORK"]);
+    }
+
+    // The modules come first, while this process is too small to count in a child's peak memory.
+    int run() const {
+        const bool compiled = only() == "launches" || measure_modules();
+        const bool right = only() == "modules" || settings_["LAUNCHES"].empty() || measure_launches();
+        return compiled && right ? 0 : 1;
+    }
+
+private:
+    const std::string& only() const { return settings_["ONLY"]; }
+
+    std::vector<fs::path> selected_files(const std::string& folder, std::string_view extension) const {
+        std::vector<fs::path> paths;
+        for (const auto& entry : fs::directory_iterator(folder)) {
+            if (entry.path().extension() == extension && settings_.selects(entry.path().stem())) paths.push_back(entry);
+        }
+        std::ranges::sort(paths);
+        return paths;
+    }
+
+    fs::path llc_object(const fs::path& ir) const { return cache_ / ir.filename().replace_extension(".o"); }
+    fs::path new_object(const fs::path& ir) const {
+        return fs::path(settings_["WORK"]) / concat(ir.stem().string(), '.', chip_.name, ".o");
+    }
+
+    std::vector<std::string> terac_command(const fs::path& ir) const {
+        std::vector<std::string> command = {TERAC_BINARY, concat("-mcpu=", chip_.name), ir, "-o", new_object(ir)};
+        std::ranges::copy(settings_.words("FLAGS"), std::back_inserter(command));
+        return command;
+    }
+
+    Measurement best_of_runs(const char* compiler, const std::vector<std::string>& command,
+                             const harness::ProcessLimits& limits) const {
+        double seconds = INFINITY, kib = INFINITY;
+        for (int i = std::max(std::stoi(settings_["RUNS"]), 1); i > 0; --i) {
+            const harness::ProcessResult result = harness::run_process(command, limits);
+            if (!result.succeeded()) return {.failure = concat(compiler, ": ", result.failure())};
+            seconds = std::min(seconds, result.cpu_seconds);
+            kib = std::min(kib, double(result.peak_rss_kib));
+        }
+        return {{1000 * seconds, kib / 1024}};
+    }
+
+    bool measure_modules() const {
+        Table table("module", {"CPU ms", "peak MiB"}, 1);
+        for (const fs::path& ir : selected_files(settings_["IR"], ".ll")) {
+            Measurement llc{.failure = harness::build_with_llc(chip_, ir, llc_object(ir), harness::LlcInput::as_it_is)};
+            if (llc.failure.empty()) {
+                llc = best_of_runs("llc", harness::llc_command(chip_, ir, new_object(ir)), harness::llc_limits);
+            }
+            table.add(ir.stem(), llc, best_of_runs("terac", terac_command(ir), {}));
+        }
+        return table.finish("compiled");
+    }
+
+    static Measurement simulate(const char* compiler, const driver::Launch& launch, const fs::path& object) {
+        try {
+            Sources sources;
+            const auto simulation = driver::simulate(mc::read_elf(driver::read_file(sources, object)), launch);
+            const std::vector<Diagnostic> unmet = driver::unmet_expectations(launch, simulation.dispatch);
+            if (!unmet.empty()) return {.failure = concat(compiler, ": wrong: ", unmet.front().message)};
+            const sim::Counts& counts = simulation.report.counts;
+            return {{double(counts.alu_groups), double(counts.fetches), double(simulation.gprs), simulation.cycles()}};
+        } catch (const Error& error) {
+            return {.failure = concat(compiler, ": fault: ", error.what(), ", ", error.diagnostic().note)};
+        }
+    }
+
+    Measurement launch_with_terac(const driver::Launch& launch, const fs::path& ir) const {
+        const harness::ProcessResult compiled = harness::run_process(terac_command(ir));
+        if (!compiled.succeeded()) return {.failure = "terac: " + compiled.failure()};
+        const std::string complaint = harness::check_object(new_object(ir));
+        return complaint.empty() ? simulate("terac", launch, new_object(ir)) : Measurement{.failure = "terac: " + complaint};
+    }
+
+    bool measure_launches() const {
+        Table table("launch", {"ALU groups", "fetches", "GPRs", "estimated cycles"}, 0);
+        for (const fs::path& path : selected_files(settings_["LAUNCHES"], ".launch")) {
+            Sources sources;
+            driver::Launch launch;
+            try {
+                launch = driver::parse_launch(driver::read_file(sources, path));
+            } catch (const Error& error) {
+                table.add(path.stem(), {.failure = error.what()}, {.failure = error.what()});
+                continue;
+            }
+            expect_stored_results(launch, path);
+            const fs::path ir = fs::path(settings_["IR"]) / (launch.source + ".ll");
+            Measurement llc{.failure = harness::build_with_llc(chip_, ir, llc_object(ir), harness::LlcInput::as_it_is)};
+            if (llc.failure.empty()) llc = simulate("llc", launch, llc_object(ir));
+            table.add(path.stem(), llc, launch_with_terac(launch, ir));
+        }
+        return table.finish("right");
+    }
+
+    const harness::Settings& settings_;
+    const isa::Chip& chip_;
+    fs::path cache_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return harness::run_driver([&] {
+        const fs::path build = fs::path(TERAC_BINARY).parent_path();
+        const harness::Settings settings(argc, argv,
+                                         {{"CPU", "cypress"},
+                                          {"IR", ""},
+                                          {"LAUNCHES", ""},
+                                          {"ONLY", ""},
+                                          {"FILTER", ""},
+                                          {"FLAGS", ""},
+                                          {"RUNS", "5"},
+                                          {"CACHE", build / "bench-cache"},
+                                          {"WORK", build / "bench-objects"}});
+        return Bench(settings).run();
+    });
+}
