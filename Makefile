@@ -22,7 +22,7 @@ TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOUR
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
-.PHONY: all test tools sanitize lint format clean help have-doctest
+.PHONY: all test tools conformance bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -58,6 +58,15 @@ test: $(BUILD)/terac $(BUILD)/terac-tests ## run the unit, property and file tes
 	$(BUILD)/terac-tests $(TESTFLAGS)
 
 tools: $(TOOLS) ## build the drivers of the optional targets
+
+# Hands these variables to a driver, which has the defaults. docs/testing.md explains them.
+settings = $(foreach name,$(1),'$(name)=$($(name))')
+
+conformance: $(BUILD)/terac $(BUILD)/conformance ## run piglit's OpenCL tests; needs clang-19, libclc-19 and piglit
+	@$(BUILD)/conformance $(call settings,CPU WITH FILTER FLAGS APPROXIMATE PIGLIT EXTRA CACHE)
+
+bench: $(BUILD)/terac $(BUILD)/bench ## measure terac beside llc, with IR=FOLDER and LAUNCHES=FOLDER; needs llvm-22
+	@$(BUILD)/bench $(call settings,CPU IR LAUNCHES ONLY FILTER FLAGS RUNS CACHE)
 
 sanitize: ## run the tests under the address and undefined-behaviour sanitizers
 	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= \

@@ -60,7 +60,7 @@ public:
                 side->failure.empty() ? std::printf("%9.*f", decimals_, side->figures[i]) : std::printf("%9s", "-");
             }
             if (both) means_[i].add(llc.figures[i], terac.figures[i]);
-            both && terac.figures[i] > 0 ? print_ratio(llc.figures[i] / terac.figures[i]) : std::printf("%6s", "");
+            both&& terac.figures[i] > 0 ? print_ratio(llc.figures[i] / terac.figures[i]) : std::printf("%6s", "");
         }
         std::printf("\n");
         for (const Measurement* side : {&llc, &terac}) {
@@ -94,7 +94,8 @@ private:
 // Each buffer must end as in expected/LAUNCH.INDEX.bin. Without that file it must not change, unless the launch has its
 // own expectations.
 void expect_stored_results(driver::Launch& launch, const fs::path& path) {
-    const bool has_own = std::ranges::any_of(launch.arguments, [](auto& argument) { return argument.expected.has_value(); });
+    const bool has_own =
+        std::ranges::any_of(launch.arguments, [](auto& argument) { return argument.expected.has_value(); });
     for (size_t i = 0; i < launch.arguments.size() && !has_own; ++i) {
         driver::Argument& argument = launch.arguments[i];
         if (argument.kind != driver::Argument::Kind::buffer) continue;
@@ -197,7 +198,8 @@ private:
         const harness::ProcessResult compiled = harness::run_process(terac_command(ir));
         if (!compiled.succeeded()) return {.failure = "terac: " + compiled.failure()};
         const std::string complaint = harness::check_object(new_object(ir));
-        return complaint.empty() ? simulate("terac", launch, new_object(ir)) : Measurement{.failure = "terac: " + complaint};
+        return complaint.empty() ? simulate("terac", launch, new_object(ir))
+                                 : Measurement{.failure = "terac: " + complaint};
     }
 
     bool measure_launches() const {
