@@ -84,22 +84,12 @@ std::optional<uint64_t> parse_element(ElementType type, std::string_view text) {
     return is_float(type) ? parse_float(type, std::string(text)) : parse_integer(8 * size_of(type), text);
 }
 
-Memory pack_elements(ElementType type, const Elements& elements) {
+void set_element(Memory& memory, ElementType type, size_t index, uint64_t element) {
     const uint32_t size = size_of(type);
-    Memory memory = Memory::undefined(elements.size() * size);
-    for (size_t i = 0; i < elements.size(); ++i) {
-        for (uint32_t byte = 0; byte < size && elements[i]; ++byte) {
-            memory.bytes[i * size + byte] = static_cast<uint8_t>(*elements[i] >> 8 * byte);
-            memory.poison[i * size + byte] = 0;
-        }
+    for (uint32_t byte = 0; byte < size; ++byte) {
+        memory.bytes[index * size + byte] = static_cast<uint8_t>(element >> 8 * byte);
+        memory.poison[index * size + byte] = 0;
     }
-    return memory;
-}
-
-Elements elements_of(const Memory& memory, ElementType type) {
-    Elements elements(memory.size() / size_of(type));
-    for (size_t i = 0; i < elements.size(); ++i) elements[i] = element_at(memory, type, i);
-    return elements;
 }
 
 std::optional<uint64_t> element_at(const Memory& memory, ElementType type, size_t index) {

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "support/dispatch.h"
 
@@ -26,12 +25,20 @@ double bits_to_float(ElementType type, uint64_t bits);
 // A decimal or 0x number, `inf` or `nan`. An integer must fit the type's width, as a signed or an unsigned number.
 std::optional<uint64_t> parse_element(ElementType type, std::string_view text);
 
-// An element is empty if any bit of it is poison.
-using Elements = std::vector<std::optional<uint64_t>>;
-
-Memory pack_elements(ElementType type, const Elements& elements);
-Elements elements_of(const Memory& memory, ElementType type);
+// Nothing if any bit of the element is poison.
 std::optional<uint64_t> element_at(const Memory& memory, ElementType type, size_t index);
+void set_element(Memory& memory, ElementType type, size_t index, uint64_t element);
+
+// `element_for` is asked for each index in turn. Where it gives nothing, the memory is poison.
+template <class Generator>
+Memory make_elements(ElementType type, size_t count, Generator element_for) {
+    Memory memory = Memory::undefined(count * size_of(type));
+    for (size_t i = 0; i < count; ++i) {
+        if (const std::optional<uint64_t> element = element_for(i)) set_element(memory, type, i, *element);
+    }
+    return memory;
+}
+
 std::string format_element(ElementType type, std::optional<uint64_t> element);
 
 // How far a float may lie from the expected one: the three parts add up. Integers must be equal.

@@ -12,6 +12,7 @@ namespace {
 using Kind = Argument::Kind;
 
 constexpr uint32_t pointer_size = 4;
+constexpr uint32_t max_alignment = 128;      // of a long16
 constexpr uint32_t buffer_alignment = 4096;  // as in Mesa's pool
 // Unused addresses after each buffer, so that an access out of bounds does not land in the next one.
 constexpr uint32_t guard_gap = 1 << 20;
@@ -22,10 +23,7 @@ std::string_view describe(Kind kind) {
 }
 
 void put_word(Memory& memory, uint32_t offset, uint32_t word) {
-    for (uint32_t byte = 0; byte < 4; ++byte) {
-        memory.bytes[offset + byte] = static_cast<uint8_t>(word >> 8 * byte);
-        memory.poison[offset + byte] = 0;
-    }
+    set_element(memory, ElementType::u32, offset / 4, word);
 }
 
 void put_size(Memory& memory, uint32_t offset, const Grid::Size& size) {
@@ -71,18 +69,19 @@ Memory describe_grid(const Grid& grid, std::span<const Parameter> parameters) {
 
 std::optional<Diagnostic> compare(const Argument& argument, const Buffer& buffer) {
     const Expectation& expected = *argument.expected;
+    const size_t count = expected.memory.size() / size_of(argument.type);
     size_t wrong = 0;
     std::string first;
-    for (size_t i = 0; i < expected.elements.size(); ++i) {
-        if (!expected.elements[i]) continue;
+    for (size_t i = 0; i < count; ++i) {
+        const std::optional<uint64_t> wanted = element_at(expected.memory, argument.type, i);
         const std::optional<uint64_t> actual = element_at(buffer.memory, argument.type, i);
-        if (actual && matches(argument.type, *actual, *expected.elements[i], expected.tolerance)) continue;
-        if (wrong++ > 0) continue;
+        if (!wanted || (actual && matches(argument.type, *actual, *wanted, expected.tolerance)) || wrong++ > 0)
+            continue;
         first = concat("element ", i, " of argument ", buffer.argument, " is ", format_element(argument.type, actual),
-                       ", not ", format_element(argument.type, expected.elements[i]));
+                       ", not ", format_element(argument.type, wanted));
     }
     if (wrong == 0) return {};
-    if (wrong > 1) append(first, "; ", wrong, " of its ", expected.elements.size(), " elements are wrong");
+    if (wrong > 1) append(first, "; ", wrong, " of its ", count, " elements are wrong");
     return Diagnostic{Severity::error, expected.position, first};
 }
 
@@ -102,10 +101,12 @@ std::vector<Parameter> natural_parameters(const Launch& launch) {
     std::vector<Parameter> parameters;
     uint32_t end = 0;
     for (const Argument& argument : launch.arguments) {
-        const uint32_t size = argument.kind == Kind::scalar ? argument.memory.size() : pointer_size;
-        const uint32_t start = align_up(end, size & -size);
-        // The pointee is unknown, so a shared argument gets the alignment of a float4.
-        parameters.push_back({argument.kind, Dispatch::first_argument + start, size, 16});
+        // An object's size is a multiple of its alignment, which is all that is known of it here.
+        const uint32_t alignment = std::min(argument.memory.size() & -argument.memory.size(), max_alignment);
+        const bool is_scalar = argument.kind == Kind::scalar;
+        const uint32_t size = is_scalar ? argument.memory.size() : pointer_size;
+        const uint32_t start = align_up(end, is_scalar ? alignment : pointer_size);
+        parameters.push_back({argument.kind, Dispatch::first_argument + start, size, alignment});
         end = start + size;
     }
     return parameters;

@@ -16,7 +16,7 @@ namespace terac::driver {
 // What a buffer should hold when the kernel has ended.
 struct Expectation {
     Position position;
-    Elements elements;  // an empty one accepts anything
+    Memory memory;  // poison here accepts anything
     Tolerance tolerance;
 };
 

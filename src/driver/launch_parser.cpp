@@ -207,19 +207,19 @@ private:
         ElementType type = argument.type = parse_type(words_.take("a type"));
         Memory& memory = argument.memory;
         uint32_t alignment = 1;
-        const auto pad_to = [&](uint32_t multiple) {
-            memory.poison.resize(align_up(memory.size(), multiple), 0xFF);
-            memory.bytes.resize(memory.poison.size());
+        const auto grow_to = [&](uint32_t size) {
+            memory.bytes.resize(size);
+            memory.poison.resize(size, 0xFF);
         };
         do {
             if (element_type_named(words_.peek())) type = parse_type(words_.take("a type"));
             alignment = std::max(alignment, size_of(type));
-            pad_to(size_of(type));
-            const Memory field = pack_elements(type, {take_element(type)});
-            memory.bytes.insert(memory.bytes.end(), field.bytes.begin(), field.bytes.end());
-            memory.poison.resize(memory.bytes.size());
+            grow_to(align_up(memory.size(), size_of(type)));
+            const uint32_t index = memory.size() / size_of(type);
+            grow_to(memory.size() + size_of(type));
+            set_element(memory, type, index, take_element(type));
         } while (!words_.at_end());
-        pad_to(alignment);
+        grow_to(align_up(memory.size(), alignment));
     }
 
     void parse_buffer(Argument& argument) {
@@ -235,7 +235,7 @@ private:
         if (buffer_bytes_ > max_buffer_bytes) {
             words_.fail(shape, concat("the buffers hold more than ", max_buffer_bytes >> 20, " MiB together"));
         }
-        argument.memory = pack_elements(argument.type, parse_fill(argument.type, count));
+        argument.memory = parse_fill(argument.type, count);
     }
 
     void parse_expectation(std::string_view keyword) {
@@ -244,35 +244,34 @@ private:
             words_.fail(keyword, "'expect' must follow the 'buffer' line that it is about");
         }
         Argument& buffer = launch_.arguments.back();
-        Elements elements = elements_of(buffer.memory, buffer.type);
-        if (!words_.accept("unchanged")) elements = parse_fill(buffer.type, elements.size());
-        buffer.expected = {words_.position(keyword), std::move(elements)};
+        const size_t count = buffer.memory.size() / size_of(buffer.type);
+        buffer.expected = {words_.position(keyword),
+                           words_.accept("unchanged") ? buffer.memory : parse_fill(buffer.type, count)};
     }
 
-    Elements parse_fill(ElementType type, size_t count) {
+    Memory parse_fill(ElementType type, size_t count) {
         const std::string_view first = words_.peek();
-        if (words_.accept("zero")) return Elements(count, uint64_t{0});
-        if (words_.accept("undefined")) return Elements(count);
+        if (words_.accept("zero")) return Memory(std::vector<uint8_t>(count * size_of(type)));
+        if (words_.accept("undefined")) return Memory::undefined(count * size_of(type));
         if (words_.accept("iota")) return parse_iota(type, count);
         if (words_.accept("random")) return parse_random(type, count);
-        if (words_.accept("file")) return parse_file(type, count);
+        if (words_.accept("file")) return parse_file(count * size_of(type));
         const bool repeats = words_.accept("repeat");
         if (!repeats && first != "_" && !parse_element(ElementType::f64, first)) {
             words_.fail(first, "expected zero, undefined, iota, repeat, random, file or a list of values");
         }
-        Elements elements;
+        std::vector<std::optional<uint64_t>> values;
         do {
-            elements.push_back(words_.accept("_") ? std::nullopt : std::optional(take_element(type)));
+            values.push_back(words_.accept("_") ? std::nullopt : std::optional(take_element(type)));
         } while (!words_.at_end());
-        const size_t period = elements.size();
-        if (!repeats && period != count) words_.fail(first, concat("expected ", count, " values, not ", period));
-        elements.resize(count);
-        for (size_t i = period; i < count; ++i) elements[i] = elements[i - period];
-        return elements;
+        if (!repeats && values.size() != count) {
+            words_.fail(first, concat("the buffer has ", count, " elements, and the list ", values.size()));
+        }
+        return make_elements(type, count, [&](size_t i) { return values[i % values.size()]; });
     }
 
     // A relative path starts at the launch's own folder.
-    Elements parse_file(ElementType type, size_t count) {
+    Memory parse_file(size_t size) {
         const std::string_view name = words_.take("a path");
         Sources files;
         std::string_view bytes;
@@ -281,45 +280,38 @@ private:
         } catch (const Error& error) {
             words_.fail(name, error.what());
         }
-        if (bytes.size() != count * size_of(type)) {
-            words_.fail(name, concat("the file has ", bytes.size(), " bytes, and the buffer ", count * size_of(type)));
-        }
-        return elements_of(Memory({bytes.begin(), bytes.end()}), type);
+        if (bytes.size() != size)
+            words_.fail(name, concat("the buffer has ", size, " bytes, and the file ", bytes.size()));
+        return Memory({bytes.begin(), bytes.end()});
     }
 
-    Elements parse_iota(ElementType type, size_t count) {
-        Elements elements(count);
+    Memory parse_iota(ElementType type, size_t count) {
         const bool given = !words_.at_end();
         if (is_float(type)) {
             const double start = given ? take_double() : 0, step = words_.at_end() ? 1 : take_double();
-            for (size_t i = 0; i < count; ++i) elements[i] = float_to_bits(type, start + step * double(i));
-        } else {
-            const uint64_t start = given ? take_element(type) : 0, step = words_.at_end() ? 1 : take_element(type);
-            for (size_t i = 0; i < count; ++i) elements[i] = (start + step * i) & low_mask(8 * size_of(type));
+            return make_elements(type, count, [&](size_t i) { return float_to_bits(type, start + step * double(i)); });
         }
-        return elements;
+        const uint64_t start = given ? take_element(type) : 0, step = words_.at_end() ? 1 : take_element(type);
+        return make_elements(type, count, [&](size_t i) { return start + step * i; });
     }
 
-    Elements parse_random(ElementType type, size_t count) {
-        Elements elements(count);
+    Memory parse_random(ElementType type, size_t count) {
         uint64_t state = launch_.arguments.size() - 1;
         if (is_float(type)) {
             const double low = take_double(), high = take_double();
-            for (auto& element : elements) {
-                element = float_to_bits(type, low + (high - low) * (double(splitmix64(state) >> 40) * 0x1p-24));
-            }
-            return elements;
+            return make_elements(type, count, [&](size_t) {
+                return float_to_bits(type, low + (high - low) * (double(splitmix64(state) >> 40) * 0x1p-24));
+            });
         }
         const uint64_t mask = low_mask(8 * size_of(type)), low = take_element(type);
         const std::string_view high_word = words_.peek();
         const uint64_t high = take_element(type), sign = is_signed_integer(type) ? mask / 2 + 1 : 0;
         if ((high ^ sign) < (low ^ sign) && high < low) words_.fail(high_word, "the upper bound is below the lower");
         const uint64_t choices = ((high - low) & mask) + 1;  // 0 stands for 2^64
-        for (auto& element : elements) {
+        return make_elements(type, count, [&](size_t) {
             const uint64_t z = splitmix64(state);
-            element = (low + (choices == 0 ? z : z % choices)) & mask;
-        }
-        return elements;
+            return low + (choices == 0 ? z : z % choices);
+        });
     }
 
     Words words_;

@@ -112,9 +112,9 @@ private:
         }
         const uint32_t start = address(1);
         const Buffer& buffer = global_buffer(wave_, lane_, start, format_.size(), true);
-        const WriteLog& log = wave_.device.writes;
-        for (uint32_t at = start; at < start + format_.size() && log.any_write(buffer); ++at) {
-            const WriteLog::State state = log.state(log.last_write(buffer, at - buffer.address), wave_.index);
+        WriteLog& log = wave_.device.writes;
+        for (uint32_t at = start; at < start + format_.size() && !log.empty(); ++at) {
+            const WriteLog::State state = log.state(log.last_write(at), wave_.index);
             if (state == WriteLog::State::untouched || (uncached && state == WriteLog::State::landed)) continue;
             wave_.hazard(concat("a stale read: byte ", at - buffer.address, " of argument ", buffer.argument,
                                 uncached ? " was written, and nothing waited for the write to land"

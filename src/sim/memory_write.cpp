@@ -102,14 +102,13 @@ private:
     void put(Buffer& buffer, uint32_t offset, unsigned size, Word word, unsigned lane) const {
         WriteLog& log = wave_.device.writes;
         for (uint32_t at = offset; at < offset + size; ++at) {
-            const WriteLog::Write* earlier = log.last_write(buffer, at);
-            if (log.state(earlier, wave_.index) == WriteLog::State::in_flight && earlier->wavefront != wave_.index &&
-                !(earlier->commutes && write_.commutes)) {
+            const WriteLog::Write earlier = log.record(buffer.address + at, write_);
+            if (earlier.wavefront != wave_.index && log.state(earlier, wave_.index) == WriteLog::State::in_flight &&
+                !(earlier.commutes && write_.commutes)) {
                 wave_.hazard(concat("this may overtake another wavefront's write to byte ", at, " of argument ",
                                     buffer.argument, ", which nothing waited for before the barrier"),
                              lane_bit(lane));
             }
-            log.record(buffer, at, write_);
         }
         store(buffer.memory, offset, size, word);
     }

@@ -66,8 +66,8 @@ void run_work_group(Device& device, std::deque<Wavefront>& wavefronts) {
 
 Report simulate(const Executable& executable, Dispatch& dispatch, const Options& options) {
     const isa::Kernel& kernel = executable.kernel;
-    Device device{executable, *executable.chip, kernel.program,          kernel.resources,
-                  options,    dispatch,         Memory(executable.text), WriteLog(dispatch)};
+    Device device{executable, *executable.chip, kernel.program,         kernel.resources,
+                  options,    dispatch,         Memory(executable.text)};
     check_fit(executable, dispatch, device.report);
     device.lds = Memory::undefined(lds_bytes(executable, dispatch));
     std::deque<Wavefront> wavefronts;

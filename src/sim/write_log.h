@@ -3,10 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <unordered_map>
+#include <utility>
 #include <vector>
-
-#include "support/dispatch.h"
 
 namespace terac::sim {
 
@@ -24,27 +25,27 @@ struct Acknowledgements {
     void wait(uint32_t may_remain) { awaited = issued - std::min(may_remain, issued - awaited); }
 };
 
-// The last write to each byte of the global pool.
+// The last write of the current work-group to each byte of the global pool. Nothing orders work-groups with each
+// other, so a kernel that reads another's writes has a race of its own.
 class WriteLog {
 public:
     struct Write {
-        uint32_t phase = 0;
+        uint32_t phase = 0;  // counts barriers, from 1; 0 stands for no write
         Ticket ticket = 0;
         uint8_t wavefront = 0;
         bool commutes = false;  // an atomic without a result
     };
 
     enum class State : uint8_t {
-        untouched,  // or written by a wavefront that nothing orders with this one, which is the kernel's own race
+        untouched,  // or written by another wavefront since the last barrier
         landed,
         in_flight,
     };
 
-    explicit WriteLog(const Dispatch& dispatch)
-        : writes_(dispatch.buffers.empty() ? 0 : dispatch.buffers.back().argument + 1) {}
-
     void start_work_group(unsigned wavefronts) {
-        first_phase_ = ++phase_;
+        pages_.clear();
+        recent_ = {};
+        phase_ = 1;
         acks_.assign(wavefronts, {});
     }
 
@@ -54,36 +55,50 @@ public:
     }
 
     Acknowledgements& acks(unsigned wavefront) { return acks_[wavefront]; }
+    bool empty() const { return pages_.empty(); }
 
-    void record(const Buffer& buffer, uint32_t offset, Write write) {
-        std::vector<Write>& writes = writes_[buffer.argument];
-        writes.resize(buffer.memory.size());
+    // Returns the write that this one follows.
+    Write record(uint32_t address, Write write) {
+        if (page_of(address) == nullptr) recent_.page = &pages_[address / page_size];
         write.phase = phase_;
-        writes[offset] = write;
+        return std::exchange((*recent_.page)[address % page_size], write);
     }
 
-    // Null unless the current work-group has written the byte.
-    const Write* last_write(const Buffer& buffer, uint32_t offset) const {
-        const std::vector<Write>& writes = writes_[buffer.argument];
-        return offset < writes.size() && writes[offset].phase >= first_phase_ ? &writes[offset] : nullptr;
+    Write last_write(uint32_t address) {
+        const Page* page = page_of(address);
+        return page == nullptr ? Write{} : (*page)[address % page_size];
     }
-
-    bool any_write(const Buffer& buffer) const { return !writes_[buffer.argument].empty(); }
 
     // What a wavefront may assume of a byte with this last write.
-    State state(const Write* write, unsigned wavefront) const {
-        if (write == nullptr) return State::untouched;
-        const bool own = write->wavefront == wavefront;
-        if (!own && write->phase == phase_) return State::untouched;
-        const Acknowledgements& acks = acks_[write->wavefront];
-        return write->ticket <= (own ? acks.awaited : acks.published) ? State::landed : State::in_flight;
+    State state(const Write& write, unsigned wavefront) const {
+        const bool own = write.wavefront == wavefront;
+        if (write.phase == 0 || (!own && write.phase == phase_)) return State::untouched;
+        const Acknowledgements& acks = acks_[write.wavefront];
+        return write.ticket <= (own ? acks.awaited : acks.published) ? State::landed : State::in_flight;
     }
 
 private:
-    std::vector<std::vector<Write>> writes_;  // by argument and byte; empty until a buffer is written
-    std::vector<Acknowledgements> acks_;      // by wavefront
-    uint32_t phase_ = 0;                      // goes up at each barrier and each work-group
-    uint32_t first_phase_ = 0;
+    static constexpr uint32_t page_size = 64;
+    using Page = std::array<Write, page_size>;
+
+    // Neighbouring bytes and lanes mostly ask for the same page.
+    Page* page_of(uint32_t address) {
+        if (address / page_size != recent_.number) {
+            const auto found = pages_.find(address / page_size);
+            recent_ = {address / page_size, found == pages_.end() ? nullptr : &found->second};
+        }
+        return recent_.page;
+    }
+
+    struct Lookup {
+        uint32_t number = UINT32_MAX;
+        Page* page = nullptr;
+    };
+
+    std::unordered_map<uint32_t, Page> pages_;
+    Lookup recent_;
+    std::vector<Acknowledgements> acks_;  // by wavefront
+    uint32_t phase_ = 1;
 };
 
 }  // namespace terac::sim

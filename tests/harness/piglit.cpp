@@ -110,16 +110,15 @@ uint64_t parse_value(ElementType type, const std::string& word) {
 }
 
 // The values repeat until the shape is full. Padding has none.
-driver::Elements fill(const Shape& shape, const Words& words) {
+Memory fill(const Shape& shape, const Words& words) {
     std::vector<uint64_t> values;
     for (const std::string& word : words) {
         if (word != "repeat") values.push_back(parse_value(shape.type, word));
     }
-    driver::Elements elements(shape.length * shape.room);
-    for (size_t i = 0; i < shape.length * shape.components; ++i) {
-        elements[i / shape.components * shape.room + i % shape.components] = values.at(i % values.size());
-    }
-    return elements;
+    return make_elements(shape.type, shape.length * shape.room, [&](size_t i) -> std::optional<uint64_t> {
+        if (i % shape.room >= shape.components) return {};
+        return values.at((i / shape.room * shape.components + i % shape.room) % values.size());
+    });
 }
 
 // INDEX [buffer] TYPE VALUES... [tolerance AMOUNT [ulp]]
@@ -139,10 +138,10 @@ void read_argument(driver::Launch& launch, const std::string& text, bool is_outp
         argument.kind = Argument::Kind::shared;
         argument.memory = Memory::undefined(size);
     } else if (!is_output) {
-        argument.memory = pack_elements(shape.type, fill(shape, values));
+        argument.memory = fill(shape, values);
     } else {
         if (argument.memory.size() == 0) argument.memory = Memory(std::vector<uint8_t>(size, junk));
-        argument.expected = {.elements = fill(shape, values)};
+        argument.expected = {.memory = fill(shape, values)};
         if (tolerance == words.end()) return;
         driver::Tolerance& allowed = argument.expected->tolerance;
         (words.back() == "ulp" ? allowed.ulps : allowed.absolute) = std::stod(tolerance[1]);
@@ -170,11 +169,11 @@ PiglitCase read_case(const Section& config, const Section& test) {
     return result;
 }
 
-std::string inputs_at(const driver::Launch& launch, size_t element) {
+// An input may be a scalar for each vector of the output.
+std::string inputs_at(const driver::Launch& launch, size_t element, size_t outputs) {
     std::string text;
     for (const Argument& input : launch.arguments) {
         if (input.expected) continue;
-        const size_t outputs = launch.arguments[0].expected->elements.size();
         const size_t index = element * (input.memory.size() / size_of(input.type)) / outputs;
         append(text, text.empty() ? "" : " ", format_element(input.type, element_at(input.memory, input.type, index)));
     }
@@ -192,9 +191,10 @@ void correct(const std::string& test, driver::Launch& launch) {
     for (const Correction& correction : corrections) {
         if (correction.test != test) continue;
         Argument& output = launch.arguments[correction.output];
-        for (size_t i = 0; i < output.expected->elements.size(); ++i) {
-            if (inputs_at(launch, i) != correction.inputs) continue;
-            output.expected->elements[i] = parse_element(output.type, correction.answer);
+        const size_t count = output.memory.size() / size_of(output.type);
+        for (size_t i = 0; i < count; ++i) {
+            if (inputs_at(launch, i, count) != correction.inputs) continue;
+            set_element(output.expected->memory, output.type, i, *parse_element(output.type, correction.answer));
         }
     }
 }

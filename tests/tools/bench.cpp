@@ -101,13 +101,12 @@ void expect_stored_results(driver::Launch& launch, const fs::path& path) {
         if (argument.kind != driver::Argument::Kind::buffer) continue;
         const fs::path stored = path.parent_path() / "expected" / concat(path.stem().string(), '.', i, ".bin");
         if (!fs::exists(stored)) {
-            argument.expected = {.elements = elements_of(argument.memory, argument.type)};
+            argument.expected = {.memory = argument.memory};
             continue;
         }
         const std::string bytes = harness::read_whole_file(stored);
         if (bytes.size() != argument.memory.size()) throw std::runtime_error(stored.string() + " has the wrong size");
-        argument.expected = {.elements = elements_of(Memory({bytes.begin(), bytes.end()}), argument.type),
-                             .tolerance = launch.tolerance};
+        argument.expected = {.memory = Memory({bytes.begin(), bytes.end()}), .tolerance = launch.tolerance};
     }
 }
 
