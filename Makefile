@@ -59,7 +59,7 @@ test: $(BUILD)/terac $(BUILD)/terac-tests ## run the unit, property and file tes
 
 tools: $(TOOLS) ## build the drivers of the optional targets
 
-# Hands these variables to a driver, which has the defaults. docs/testing.md explains them.
+# Hands these variables to a driver, which has the defaults. docs/measuring.md explains them.
 settings = $(foreach name,$(1),'$(name)=$($(name))')
 
 conformance: $(BUILD)/terac $(BUILD)/conformance ## run piglit's OpenCL tests; needs clang-19, libclc-19 and piglit

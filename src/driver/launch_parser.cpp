@@ -38,7 +38,12 @@ public:
                 if (!std::exchange(joined, false)) return true;
             } else if (letter == '\\') {
                 joined = true;
-            } else if (letter != ' ' && letter != '\t' && letter != ',') {
+            } else if (letter == ',') {
+                // "1,5" and "1,000" may each be meant as one number.
+                if (text_.size() > 1 && text_[1] >= '0' && text_[1] <= '9') {
+                    fail(text_, "a comma needs a space after it, and a decimal point is a '.'");
+                }
+            } else if (letter != ' ' && letter != '\t') {
                 return false;
             }
         }

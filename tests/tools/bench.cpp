@@ -1,5 +1,5 @@
 // Measures terac beside llc: what compiling each module costs, and what each launch executes on the simulator.
-// docs/testing.md has the settings and the method.
+// docs/measuring.md has the settings and the method.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>

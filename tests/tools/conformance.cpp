@@ -1,4 +1,4 @@
-// Runs piglit's OpenCL program tests, and any others of their format, on the simulator. docs/testing.md has the
+// Runs piglit's OpenCL program tests, and any others of their format, on the simulator. docs/measuring.md has the
 // settings. Each file is judged in a child process, so a crash or a hang fails that file alone.
 #include <algorithm>
 #include <array>
