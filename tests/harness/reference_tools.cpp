@@ -65,8 +65,8 @@ std::vector<std::string> extensions_of(const isa::Chip& chip) {
     return extensions;
 }
 
-void build_ir(const PiglitTest& test, const isa::Chip& chip, const fs::path& ir) {
-    if (is_fresh(ir, test.program)) return;
+std::string build_ir(const PiglitTest& test, const isa::Chip& chip, const fs::path& ir) {
+    if (is_fresh(ir, test.program)) return "";
     std::string extensions = "-cl-ext=-all";
     for (const std::string& extension : extensions_of(chip)) append(extensions, ",+", extension);
     std::vector<std::string> command = {
@@ -94,8 +94,9 @@ void build_ir(const PiglitTest& test, const isa::Chip& chip, const fs::path& ir)
         command.push_back(option == "-cl-opt-disable" ? "-O0" : option);
     command.insert(command.end(), {"-x", "cl", test.program, "-o", unfinished(ir)});
     const ProcessResult result = run_process(command);
-    if (!result.succeeded()) throw std::runtime_error(concat("clang: ", result.failure()));
+    if (!result.succeeded()) return "clang: " + result.failure();
     fs::rename(unfinished(ir), ir);
+    return "";
 }
 
 std::vector<std::string> llc_command(const isa::Chip& chip, const fs::path& ir, const fs::path& object) {

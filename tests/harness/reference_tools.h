@@ -18,8 +18,8 @@ void require_llc();
 // The OpenCL extensions that kernels for this chip may use.
 std::vector<std::string> extensions_of(const isa::Chip& chip);
 
-// Makes `ir` unless it is newer than the test's program. Throws std::runtime_error if clang fails.
-void build_ir(const PiglitTest& test, const isa::Chip& chip, const std::filesystem::path& ir);
+// Makes `ir` unless it is newer than the test's program. Returns clang's failure, or nothing.
+std::string build_ir(const PiglitTest& test, const isa::Chip& chip, const std::filesystem::path& ir);
 
 std::vector<std::string> llc_command(const isa::Chip& chip, const std::filesystem::path& ir,
                                      const std::filesystem::path& object);

@@ -135,7 +135,7 @@ private:
         }
         if (test.needs_images) return {images};
         const fs::path ir = cache_ / (test.name + ".ll");
-        harness::build_ir(test, chip_, ir);
+        if (const std::string failure = harness::build_ir(test, chip_, ir); !failure.empty()) return {refused, failure};
         if (const std::string missing = missing_from_libclc(ir); !missing.empty())
             return {skip, "libclc lacks " + missing};
         if (with() == "interpreter") return interpret(test, ir);
