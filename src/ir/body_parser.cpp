@@ -55,7 +55,8 @@ private:
         const Outline::Node& node = outline_.nodes[node_ = index];
         is_live_ = index == 0 || out_.is_reached(labels_[index]);
         if (node.label) out_.locate(in_.position(*node.label));
-        const Values params = is_live_ && index != 0 ? out_.begin(labels_[index], node.is_header) : Values{};
+        // Begun as a loop, a block stays as it is written, so that printed IR reads back the same.
+        const Values params = is_live_ && index != 0 ? out_.begin_loop(labels_[index]) : Values{};
         for (size_t i = 0; i < node.param_names.size(); ++i)
             bind(*node.param_names[i], node.param_types[i], [&] { return params[i]; });
         if (!node.first) return out_.jump({labels_[1]});
@@ -229,7 +230,9 @@ private:
         if (info(op).shape == Shape::unpack || given.size() != arity(op)) return i32;
         if (op == Op::select) given = given.subspan(1);
         const auto known = std::ranges::find_if(given, [](const Operand& operand) { return bool(operand.value); });
-        return literal_type(op, own_type(known == given.end() ? given[0] : *known), op == Op::select ? 1 : 0);
+        const Type type =
+            literal_type(op, own_type(known == given.end() ? given[0] : *known), op == Op::select ? 1 : 0);
+        return type.is_float() && type != f16 && type != f64 ? f32 : type;
     }
 
     void read_arithmetic(Op op, bool is_swapped) {

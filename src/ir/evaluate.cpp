@@ -151,7 +151,7 @@ uint64_t evaluate_conversion(Op op, Type to, Type from, uint64_t a) {
     case Op::trunc:
     case Op::bitcast: return a;
     case Op::sext: return sign_extend(a, from.bits());
-    case Op::fconvert: return round_to(to, widen(a, from));
+    case Op::fconvert: return to.bits() == from.bits() ? a : round_to(to, widen(a, from));
     case Op::sitofp: return round_to(to, sign_extend(a, from.bits()));
     case Op::uitofp: return round_to(to, a);
     case Op::fptosi:

@@ -93,21 +93,18 @@ void Outline::choose_order(const FlowGraph& graph) {
 
     order = search.nodes;
     std::ranges::sort(order);
-    std::vector<bool> is_entered(nodes.size()), is_header(nodes.size());
+    std::vector<bool> is_entered(nodes.size());
     is_entered[0] = true;
     bool text_will_do = true;
     for (const uint32_t node : order) {
         text_will_do &= is_entered[node];
         for (const uint32_t next : graph.successors(node)) {
-            (next > node ? is_entered : is_header)[next] = true;
+            is_entered[next] = true;
             text_will_do &= next > node || is_irreducible || dominance->dominates(next, node);
         }
     }
     if (!text_will_do) order = search.nodes;
-    for (const uint32_t node : order) {
-        nodes[node].is_reachable = true;
-        nodes[node].is_header = (text_will_do ? is_header : search.is_header)[node];
-    }
+    for (const uint32_t node : order) nodes[node].is_reachable = true;
     for (uint32_t node = 0; node < nodes.size(); ++node)
         if (!nodes[node].is_reachable) order.push_back(node);
 }

@@ -17,7 +17,6 @@ struct Outline {
         std::vector<const Token*> param_names;
         std::vector<Type> param_types;
         bool is_reachable = false;
-        bool is_header = false;
     };
 
     struct Definition {

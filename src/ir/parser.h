@@ -6,7 +6,7 @@
 
 namespace terac::ir {
 
-// The result is valid IR, folded as any pass would leave it. Throws an Error at the first fault.
+// The result is valid IR, with the blocks of the text and its arithmetic folded. Throws an Error at the first fault.
 Module parse(const Source& source);
 
 }  // namespace terac::ir

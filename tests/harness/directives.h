@@ -1,0 +1,41 @@
+// What the comments of a file test ask for. docs/testing.md describes them.
+#pragma once
+
+#include "driver/launch.h"
+#include "ir/module.h"
+
+namespace terac::harness {
+
+// The words that follow `; NAME:` on one line.
+struct Directive {
+    std::string_view text;
+    Position position;
+};
+
+// `run: function(arguments) == results`, perhaps `within N ulp`.
+struct Call {
+    struct Result {
+        driver::ElementType type;  // a float in hex is compared as an integer
+        uint64_t bits;
+    };
+
+    Position position;
+    ir::FunctionId function;
+    std::vector<uint64_t> arguments;
+    std::vector<Result> results;
+    driver::Tolerance tolerance;
+};
+
+struct Directives {
+    std::vector<Directive> runs, expects, rejects, limits, errors, chips, flags;
+    std::vector<driver::Launch> launches;
+};
+
+// Throws an Error for a directive that it does not know, and for a file that asks for nothing.
+Directives read_directives(Sources& sources, const Source& test);
+
+Call read_call(Sources& sources, const Directive& run, const ir::Module& module);
+
+std::vector<std::string_view> words_of(std::string_view text);
+
+}  // namespace terac::harness
