@@ -7,5 +7,6 @@ namespace terac::driver {
 
 void compile_command(Invocation& invocation);
 void run_command(Invocation& invocation);
+void check_command(Invocation& invocation);
 
 }  // namespace terac::driver

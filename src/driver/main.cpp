@@ -29,6 +29,8 @@ constexpr Command commands[] = {
      "compile .tir or LLVM IR; - is standard input", compile_command},
     {"run", "IN LAUNCH", 2, compiler_options | json_options | run_options,
      "simulate a launch of a source, a listing or an object", run_command},
+    {"check", "IN", 1, compiler_options,
+     "hold a source, listing or object to the hardware's rules", check_command},
 };
 // clang-format on
 
