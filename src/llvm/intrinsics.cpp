@@ -1,0 +1,141 @@
+#include "llvm/intrinsics.h"
+
+#include "llvm/name_table.h"
+
+namespace terac::llvm {
+namespace {
+
+using ir::Op;
+using enum Intrinsic::Meaning;
+
+constexpr uint8_t is_signed = 1;
+
+constexpr auto intrinsics = keywords<Intrinsic>({
+    {"llvm.smin", {integer, "i=", Op::smin}},
+    {"llvm.smax", {integer, "i=", Op::smax}},
+    {"llvm.umin", {integer, "i=", Op::umin}},
+    {"llvm.umax", {integer, "i=", Op::umax}},
+    {"llvm.fshl", {integer, "i==", Op::fshl}},
+    {"llvm.fshr", {integer, "i==", Op::fshr}},
+    {"llvm.ctlz", {integer, "ii", Op::clz}},
+    {"llvm.cttz", {integer, "ii", Op::ctz}},
+    {"llvm.ctpop", {integer, "i", Op::popcount}},
+    {"llvm.bswap", {integer, "i", Op::bswap}},
+    {"llvm.bitreverse", {integer, "i", Op::bitreverse}},
+    {"llvm.abs", {absolute, "ii"}},
+    {"llvm.uadd.sat", {saturate, "i=", Op::add}},
+    {"llvm.usub.sat", {saturate, "i=", Op::sub}},
+    {"llvm.ushl.sat", {saturate, "i=", Op::shl}},
+    {"llvm.sadd.sat", {saturate, "i=", Op::add, is_signed}},
+    {"llvm.ssub.sat", {saturate, "i=", Op::sub, is_signed}},
+    {"llvm.sshl.sat", {saturate, "i=", Op::shl, is_signed}},
+    {"llvm.uadd.with.overflow", {with_overflow, "i=", Op::add}},
+    {"llvm.usub.with.overflow", {with_overflow, "i=", Op::sub}},
+    {"llvm.umul.with.overflow", {with_overflow, "i=", Op::mul}},
+    {"llvm.sadd.with.overflow", {with_overflow, "i=", Op::add, is_signed}},
+    {"llvm.ssub.with.overflow", {with_overflow, "i=", Op::sub, is_signed}},
+    {"llvm.smul.with.overflow", {with_overflow, "i=", Op::mul, is_signed}},
+    {"llvm.ucmp", {three_way, "i=", Op::ult}},
+    {"llvm.scmp", {three_way, "i=", Op::slt}},
+
+    {"llvm.fabs", {floating, "f", Op::fabs}},
+    {"llvm.floor", {floating, "f", Op::floor}},
+    {"llvm.ceil", {floating, "f", Op::ceil}},
+    {"llvm.trunc", {floating, "f", Op::ftrunc}},
+    {"llvm.rint", {floating, "f", Op::rint}},
+    {"llvm.nearbyint", {floating, "f", Op::rint}},
+    {"llvm.roundeven", {floating, "f", Op::rint}},
+    {"llvm.sqrt", {floating, "f", Op::sqrt}},
+    {"llvm.exp2", {floating, "f", Op::exp2}},
+    {"llvm.log2", {floating, "f", Op::log2}},
+    {"llvm.sin", {floating, "f", Op::sin}},
+    {"llvm.cos", {floating, "f", Op::cos}},
+    {"llvm.minnum", {floating, "f=", Op::fmin}},
+    {"llvm.maxnum", {floating, "f=", Op::fmax}},
+    {"llvm.fma", {floating, "f==", Op::fma}},
+    {"llvm.fmuladd", {floating, "f==", Op::fmuladd}},
+    {"llvm.r600.recipsqrt.ieee", {floating, "f", Op::rsqrt}},
+    {"llvm.r600.recipsqrt.clamped", {clamped, "f", Op::rsqrt}},
+    {"llvm.minimum", {strict_extreme, "f=", Op::fmin}},
+    {"llvm.maximum", {strict_extreme, "f=", Op::fmax}},
+    {"llvm.copysign", {copy_sign, "f="}},
+    {"llvm.round", {round, "f"}},
+    {"llvm.canonicalize", {canonicalize, "f"}},
+    {"llvm.exp", {exponential, "f"}},
+    {"llvm.exp10", {exponential, "f", {}, 10}},
+    {"llvm.log", {logarithm, "f"}},
+    {"llvm.log10", {logarithm, "f", {}, 10}},
+    {"llvm.ldexp", {scale, "fi"}},
+    {"llvm.is.fpclass", {classify, "fi"}},
+    {"llvm.fptoui.sat", {convert_saturated, "f"}},
+    {"llvm.fptosi.sat", {convert_saturated, "f", {}, is_signed}},
+    {"llvm.convert.to.fp16", {convert_half, "f"}},
+    {"llvm.convert.from.fp16", {convert_half, "i"}},
+
+    {"llvm.vector.reduce.add", {reduce, "i", Op::add}},
+    {"llvm.vector.reduce.mul", {reduce, "i", Op::mul}},
+    {"llvm.vector.reduce.and", {reduce, "i", Op::and_}},
+    {"llvm.vector.reduce.or", {reduce, "i", Op::or_}},
+    {"llvm.vector.reduce.xor", {reduce, "i", Op::xor_}},
+    {"llvm.vector.reduce.smin", {reduce, "i", Op::smin}},
+    {"llvm.vector.reduce.smax", {reduce, "i", Op::smax}},
+    {"llvm.vector.reduce.umin", {reduce, "i", Op::umin}},
+    {"llvm.vector.reduce.umax", {reduce, "i", Op::umax}},
+    {"llvm.vector.reduce.fmin", {reduce, "f", Op::fmin}},
+    {"llvm.vector.reduce.fmax", {reduce, "f", Op::fmax}},
+    {"llvm.vector.reduce.fadd", {reduce, "ff", Op::fadd}},
+    {"llvm.vector.reduce.fmul", {reduce, "ff", Op::fmul}},
+
+    {"llvm.memcpy", {copy, "ppii"}},  // and memcpy.inline
+    {"llvm.memmove", {move, "ppii"}},
+    {"llvm.memset", {fill, "piii"}},
+    {"llvm.ptrmask", {mask_pointer, "pi"}},
+    {"llvm.objectsize", {unknown_size, "piii"}},
+    {"llvm.expect", {first_operand, "i="}},
+    {"llvm.expect.with.probability", {first_operand, "i=f"}},
+    {"llvm.arithmetic.fence", {first_operand, "f"}},
+    {"llvm.launder.invariant.group", {first_operand, "p"}},
+    {"llvm.strip.invariant.group", {first_operand, "p"}},
+    {"llvm.assume", {nothing, ""}},
+    {"llvm.dbg", {nothing, ""}},
+    {"llvm.donothing", {nothing, ""}},
+    {"llvm.experimental.noalias.scope.decl", {nothing, ""}},
+    {"llvm.fake.use", {nothing, ""}},
+    {"llvm.invariant", {nothing, ""}},
+    {"llvm.is.constant", {nothing, ""}},
+    {"llvm.lifetime", {nothing, ""}},
+    {"llvm.prefetch", {nothing, ""}},
+    {"llvm.sideeffect", {nothing, ""}},
+
+    {"llvm.r600.read.tidig.x", {query, "", Op::local_id, 0}},
+    {"llvm.r600.read.tidig.y", {query, "", Op::local_id, 1}},
+    {"llvm.r600.read.tidig.z", {query, "", Op::local_id, 2}},
+    {"llvm.r600.read.tgid.x", {query, "", Op::group_id, 0}},
+    {"llvm.r600.read.tgid.y", {query, "", Op::group_id, 1}},
+    {"llvm.r600.read.tgid.z", {query, "", Op::group_id, 2}},
+    {"llvm.r600.read.local.size.x", {query, "", Op::local_size, 0}},
+    {"llvm.r600.read.local.size.y", {query, "", Op::local_size, 1}},
+    {"llvm.r600.read.local.size.z", {query, "", Op::local_size, 2}},
+    {"llvm.r600.read.ngroups.x", {query, "", Op::group_count, 0}},
+    {"llvm.r600.read.ngroups.y", {query, "", Op::group_count, 1}},
+    {"llvm.r600.read.ngroups.z", {query, "", Op::group_count, 2}},
+    {"llvm.r600.read.global.size.x", {query, "", Op::global_size, 0}},
+    {"llvm.r600.read.global.size.y", {query, "", Op::global_size, 1}},
+    {"llvm.r600.read.global.size.z", {query, "", Op::global_size, 2}},
+    {"llvm.r600.implicitarg.ptr", {implicit_arguments, ""}},
+    {"llvm.r600.group.barrier", {synchronize, "", Op::barrier}},
+    {"_Z9mem_fencej", {synchronize, "i", Op::fence}},
+    {"_Z14read_mem_fencej", {synchronize, "i", Op::fence}},
+    {"_Z15write_mem_fencej", {synchronize, "i", Op::fence}},
+});
+
+}  // namespace
+
+const Intrinsic* find_intrinsic(std::string_view name) {
+    for (;; name = name.substr(0, name.rfind('.'))) {
+        const Intrinsic* found = intrinsics.find(name);
+        if (found != nullptr || name.find('.') == std::string_view::npos) return found;
+    }
+}
+
+}  // namespace terac::llvm

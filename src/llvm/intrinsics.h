@@ -1,0 +1,57 @@
+// The functions that a module may call without defining them: LLVM's intrinsics, and OpenCL's that libclc leaves out.
+#pragma once
+
+#include <string_view>
+
+#include "ir/op.h"
+
+namespace terac::llvm {
+
+struct Intrinsic {
+    enum class Meaning : uint8_t {
+        // Element by element. Where there is an `op`, they are built around it.
+        integer,
+        absolute,
+        saturate,
+        three_way,
+        convert_saturated,
+        floating,
+        copy_sign,
+        round,
+        strict_extreme,
+        canonicalize,
+        clamped,
+        exponential,
+        logarithm,
+        scale,
+        classify,
+        convert_half,
+        mask_pointer,
+        // On whole values.
+        with_overflow,
+        reduce,
+        first_operand,
+        nothing,  // and a result of zero
+        unknown_size,
+        query,
+        implicit_arguments,
+        synchronize,
+        copy,
+        move,
+        fill,
+    };
+
+    Meaning meaning;
+    // A letter for each operand: i, f and p for integers, floats and pointers, or vectors of them; = for the type of
+    // the first. One that does nothing takes any operands.
+    std::string_view operands;
+    ir::Op op = {};
+    uint8_t variant = 0;  // a dimension, a base, or 1 for signed
+
+    bool is_elementwise() const { return meaning < Meaning::with_overflow; }
+};
+
+// `name` may end in the types that it is overloaded on. Null if there is none.
+const Intrinsic* find_intrinsic(std::string_view name);
+
+}  // namespace terac::llvm

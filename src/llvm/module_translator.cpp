@@ -1,0 +1,172 @@
+#include "llvm/module_translator.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/call_chain.h"
+#include "llvm/function_translator.h"
+#include "llvm/intrinsics.h"
+#include "llvm/variables.h"
+#include "support/text.h"
+
+namespace terac::llvm {
+namespace {
+
+using Role = Global::Role;
+
+// For a `local void*`, whose pointee clang says nothing about. No instruction needs more.
+constexpr uint32_t unknown_pointee_alignment = 16;
+
+ir::Parameter kernel_parameter(const Types& types, const Prototype::Parameter& parameter, Position at) {
+    const Attributes& attributes = parameter.attributes;
+    const TypeId copied = attributes.by_value ? attributes.by_value : attributes.by_reference;
+    const TypeInfo& type = types[copied ? copied : parameter.type];
+    if (copied || !is_passed_directly(type)) {
+        const uint32_t bytes = type.kind == Kind::vector ? divide_up(type.bits, 8) : type.size;
+        const uint32_t alignment = attributes.alignment != 0 && copied ? attributes.alignment : type.alignment;
+        return {.type = ir::Type::pointer(ir::Space::argument), .bytes = bytes, .alignment = alignment};
+    }
+    const ir::Space space = type.leaf.space();
+    if (space == ir::Space::private_ || space == ir::Space::argument)
+        throw Error(at, concat("a kernel cannot take a ", types.name(parameter.type)),
+                    "point at global, constant or local memory");
+    const uint32_t pointee_alignment = attributes.alignment != 0 ? attributes.alignment : unknown_pointee_alignment;
+    return {.type = type.leaf,
+            .alignment = space == ir::Space::local ? pointee_alignment : 1,
+            .is_restrict = attributes.is_noalias};
+}
+
+void describe_kernel(const Types& types, const Prototype& prototype, ir::Signature& signature) {
+    if (prototype.result != Types::void_) throw Error(signature.position, "a kernel cannot return a value");
+    for (const Prototype::Parameter& parameter : prototype.parameters) {
+        signature.parameters.push_back(kernel_parameter(types, parameter, signature.position));
+        if (!parameter.name.empty() && parameter.name[0] > '9') signature.parameters.back().name = parameter.name;
+    }
+    const auto [x, y, z] = prototype.required_size;
+    for (const uint64_t limit : {prototype.max_work_group, std::min<uint64_t>(uint64_t{x} * y, UINT32_MAX) * z})
+        if (limit != 0 && limit < signature.max_work_group) signature.max_work_group = static_cast<uint32_t>(limit);
+}
+
+void describe_function(const Types& types, const Prototype& prototype, ir::Signature& signature) {
+    if (types[prototype.result].leaves > ir::max_results)
+        throw Error(signature.position, concat("a function can return at most ", ir::max_results, " scalars"));
+    types.append_leaf_types(prototype.result, signature.results);
+    std::vector<ir::Type> leaves;
+    for (const Prototype::Parameter& parameter : prototype.parameters) {
+        types.append_leaf_types(parameter.type, leaves);
+        require_room(leaves.size(), signature.position);
+    }
+    for (const ir::Type type : leaves) signature.parameters.push_back({.type = type});
+}
+
+}  // namespace
+
+bool is_passed_directly(const TypeInfo& type) {
+    return type.is_scalar() && type.bits >= 8 && type.bits <= 64 && std::has_single_bit(type.bits);
+}
+
+ir::Module ModuleTranslator::run() && {
+    if (!input.triple.empty() && input.triple.substr(0, input.triple.find('-')) != "r600")
+        throw Error(input.triple_position, concat("this module is for the target '", input.triple, "', not for r600"),
+                    "compile it with clang -target r600--");
+    for (const GlobalId id : input.globals.ids()) {
+        const Global& global = input.globals[id];
+        if (global.role == Role::shader) throw Error(global.position, "shaders are not supported");
+        if (global.role == Role::kernel && global.is_defined) add_kernel(id);
+    }
+    Body body;
+    for (current_ = ir::FunctionId(0); current_ != functions_.next_id(); current_ = current_ + 1) {
+        const GlobalId global = functions_[current_].global;
+        if (!input.globals[global].is_defined) continue;
+        try {
+            body.clear();
+            input.read_body(global, body);
+            module_.functions[current_] =
+                FunctionTranslator(*this, prototype(global), body, module_.functions[current_].signature).run();
+        } catch (const Error& error) {
+            Diagnostic diagnostic = error.diagnostic();
+            if (functions_[current_].caller)
+                diagnostic.note =
+                    concat(describe_reach(current_), diagnostic.note.empty() ? "" : "; ", diagnostic.note);
+            throw Error(diagnostic);
+        }
+    }
+    for (ir::Symbol symbol(0); symbol != variables_.next_id(); symbol = symbol + 1) {
+        body.clear();
+        const Definition definition = input.read_variable(variables_[symbol], body);
+        module_.variables[symbol] = define_variable(*this, module_.variables[symbol], definition, body);
+    }
+    return std::move(module_);
+}
+
+void ModuleTranslator::add_kernel(GlobalId kernel) {
+    add_function(kernel, true);
+    if (module_.chip.empty()) module_.chip = prototype(kernel).chip;
+}
+
+ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
+    const Global& global = input.globals[id];
+    Prototype& prototype = states_[id].prototype;
+    if (!prototype.result) prototype = input.read_prototype(id);
+    if (prototype.is_variadic)
+        throw Error(global.position,
+                    concat('\'', global.name, "' takes a variable number of arguments, which is not supported"));
+    for (const Prototype::Parameter& parameter : prototype.parameters)
+        require_value_type(input.types, parameter.type, global.position);
+
+    // A kernel that is called is read once more, as a plain function.
+    const bool is_second = !is_kernel && global.role == Role::kernel && global.is_defined;
+    ir::Signature signature{
+        .name = global.name + (is_second ? ".called" : ""), .position = global.position, .is_kernel = is_kernel};
+    (is_kernel ? describe_kernel : describe_function)(input.types, prototype, signature);
+    functions_.add({id, current_});
+    return module_.functions.add(ir::Function(std::move(signature)));
+}
+
+ModuleTranslator::Callee ModuleTranslator::callee(GlobalId function, Position use) {
+    Callee& callee = states_[function].callee;
+    if (callee.intrinsic != nullptr || callee.function) return callee;
+    const Global& global = input.globals[function];
+    const std::string& name = global.name;
+    if (!global.is_function()) throw Error(use, concat('\'', name, "' is called, and is not a function"));
+    if (!global.is_defined) {
+        callee.intrinsic = find_intrinsic(name);
+        if (callee.intrinsic != nullptr) return callee;
+        if (name.starts_with("llvm.")) throw Error(use, concat("the intrinsic '", name, "' is not supported"));
+        if (name.find("ocl_image") != std::string::npos || name == "__translate_sampler_initializer")
+            throw Error(use, concat("images are not supported, and '", name, "' works on them"));
+    }
+    callee.function = add_function(function, false);
+    return callee;
+}
+
+// LLVM puts the tables that it makes of switches in the global address space. They are constant variables all the same.
+ir::Symbol ModuleTranslator::symbol(GlobalId variable, Position use) {
+    ir::Symbol& symbol = states_[variable].symbol;
+    if (symbol) return symbol;
+    const Global& global = input.globals[variable];
+    const bool is_local = global.address_space == static_cast<uint64_t>(AddressSpace::local);
+    const auto refuse = [&](std::string_view why, std::string remedy) {
+        throw Error(use, concat('\'', global.name, "' ", why), std::move(remedy));
+    };
+    if (global.is_function())
+        refuse("has its address taken, and this GPU cannot call through a pointer", "call the function by its name");
+    if (global.role == Role::alias) refuse("is an alias, which is not supported", "use what it stands for");
+    if (!global.is_defined) refuse("is not defined", "link its definition into the module");
+    if (!is_local && global.role != Role::constant)
+        refuse("is a writable variable outside local memory, which is not supported",
+               "make it constant, or pass a buffer");
+    variables_.add(variable);
+    return symbol =
+               module_.variables.add({global.name, global.position, is_local ? ir::Space::local : ir::Space::constant});
+}
+
+std::string ModuleTranslator::describe_reach(ir::FunctionId function) const {
+    std::vector<std::string_view> chain;
+    for (; function; function = functions_[function].caller)
+        chain.push_back(input.globals[functions_[function].global].name);
+    std::ranges::reverse(chain);
+    return ir::describe_calls(chain);
+}
+
+}  // namespace terac::llvm

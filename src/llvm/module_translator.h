@@ -1,0 +1,64 @@
+// Translates the kernels of an LLVM module, and each function and variable when something first reaches it.
+#pragma once
+
+#include "ir/module.h"
+#include "llvm/input.h"
+
+namespace terac::llvm {
+
+struct Intrinsic;
+
+class ModuleTranslator {
+public:
+    explicit ModuleTranslator(Input& source) : input(source), states_(source.globals.size()) {}
+
+    ir::Module run() &&;
+
+    // What a call of a function means. Either is absent.
+    struct Callee {
+        const Intrinsic* intrinsic = nullptr;
+        ir::FunctionId function;
+    };
+
+    // `use` is where the global is named.
+    Callee callee(GlobalId function, Position use);
+    ir::Symbol symbol(GlobalId variable, Position use);
+
+    // Of a function that has been reached and is no intrinsic.
+    const Prototype& prototype(GlobalId function) const { return states_[function].prototype; }
+    ir::Space space(ir::Symbol symbol) const { return module_.variables[symbol].space; }
+
+    Input& input;
+
+private:
+    struct State {
+        Callee callee;
+        ir::Symbol symbol;
+        Prototype prototype;
+    };
+    struct Origin {
+        GlobalId global;
+        ir::FunctionId caller;  // the first; a kernel has none
+    };
+
+    void add_kernel(GlobalId kernel);
+    ir::FunctionId add_function(GlobalId global, bool is_kernel);
+    std::string describe_reach(ir::FunctionId function) const;
+
+    ir::Module module_;
+    IdVector<GlobalId, State> states_;
+    IdVector<ir::FunctionId, Origin> functions_;
+    IdVector<ir::Symbol, GlobalId> variables_;
+    ir::FunctionId current_;
+};
+
+// Whether a kernel takes a parameter of this type as it is, and not as a pointer to its bytes.
+bool is_passed_directly(const TypeInfo& type);
+
+// What a null pointer is in an address space, and so what the flat null becomes there. The first local or private
+// object may lie at 0.
+constexpr uint32_t null_of(AddressSpace space) {
+    return space == AddressSpace::local || space == AddressSpace::private_ ? UINT32_MAX : 0;
+}
+
+}  // namespace terac::llvm

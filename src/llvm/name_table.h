@@ -1,0 +1,83 @@
+// Hash tables whose keys are pieces of text that outlive them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "support/hash.h"
+
+namespace terac::llvm {
+
+constexpr size_t hash_name(std::string_view name) {
+    uint64_t hash = 0;
+    for (const char letter : name) hash = hash * 131 + static_cast<unsigned char>(letter);
+    return static_cast<size_t>(hash_mix(0, hash));
+}
+
+template <class Value>
+struct Named {
+    std::string_view name;
+    Value value;
+};
+
+// The entry of `name`, or the vacant one that would be its. There are a power of two of them.
+constexpr auto& probe(auto& entries, std::string_view name) {
+    for (size_t place = hash_name(name);; ++place) {
+        auto& entry = entries[place & (entries.size() - 1)];
+        if (entry.name.data() == nullptr || entry.name == name) return entry;
+    }
+}
+
+// A table that is made at compile time.
+template <class Value, size_t count>
+class Keywords {
+public:
+    constexpr explicit Keywords(const Named<Value> (&rows)[count]) {
+        for (const Named<Value>& row : rows) probe(entries_, row.name) = row;
+    }
+
+    constexpr const Value* find(std::string_view name) const {
+        const Named<Value>& entry = probe(entries_, name);
+        return entry.name.empty() ? nullptr : &entry.value;
+    }
+
+private:
+    std::array<Named<Value>, std::bit_ceil(count * 2)> entries_{};
+};
+
+template <class Value, size_t count>
+constexpr auto keywords(const Named<Value> (&rows)[count]) {
+    return Keywords<Value, count>(rows);
+}
+
+// A table that grows. A new name has the default value, and a reference lasts until the next name is looked up.
+template <class Value>
+class NameTable {
+public:
+    Value& operator[](std::string_view name) {
+        if (count_ * 2 >= entries_.size()) grow();
+        Named<Value>& entry = probe(entries_, name);
+        if (entry.name.data() == nullptr) {
+            entry.name = name;
+            ++count_;
+        }
+        return entry.value;
+    }
+
+private:
+    void grow() {
+        std::vector<Named<Value>> larger(std::max<size_t>(32, entries_.size() * 4));
+        for (const Named<Value>& old : entries_)
+            if (old.name.data() != nullptr) probe(larger, old.name) = old;
+        entries_ = std::move(larger);
+    }
+
+    std::vector<Named<Value>> entries_;
+    size_t count_ = 0;
+};
+
+}  // namespace terac::llvm

@@ -1,0 +1,168 @@
+// How an instruction comes by its operands and hands on its result.
+#include "llvm/function_translator.h"
+
+namespace terac::llvm {
+namespace {
+
+using Form = Operand::Form;
+using ir::Flags;
+
+// A few letters can stand for thousands of scalars, so the length of the input is no bound.
+constexpr size_t max_scalars = 8'000'000;
+
+Flags flags_of(const Instruction& instruction) {
+    constexpr std::pair<uint16_t, Flags> meanings[] = {
+        {modifier::no_signed_wrap, Flags::no_signed_wrap},
+        {modifier::no_unsigned_wrap, Flags::no_unsigned_wrap},
+        {modifier::no_nans | modifier::no_infinities, Flags::finite},
+        {modifier::contract, Flags::contract},
+        {modifier::reassociate, Flags::reassociate},
+        {modifier::approximate, Flags::loose},
+    };
+    Flags flags =
+        instruction.opcode == Opcode::fdiv && instruction.has(modifier::reciprocal) ? Flags::loose : Flags::none;
+    for (const auto& [modifiers, meaning] : meanings)
+        if (instruction.has(modifiers)) flags = flags | meaning;
+    return flags;
+}
+
+}  // namespace
+
+void require_value_type(const Types& types, TypeId type, Position at) {
+    if (types[type].leaves > max_leaves) throw Error(at, concat("a value can hold at most ", max_leaves, " scalars"));
+    if (type == Types::void_) throw Error(at, "a value cannot be 'void'");
+}
+
+void require_room(size_t scalars, Position at) {
+    if (scalars > max_scalars) throw Error(at, concat("a function can have at most ", max_scalars, " scalar values"));
+}
+
+void FunctionTranslator::locate(const Instruction& instruction) {
+    position_ = instruction.position;
+    out_.locate(position_);
+}
+
+void FunctionTranslator::fail(const std::string& message, std::string remedy) const {
+    throw Error(position_, message, std::move(remedy));
+}
+
+void FunctionTranslator::require_type(TypeId actual, TypeId wanted) const {
+    if (actual == wanted) return;
+    if (stands_for(actual, wanted) || stands_for(wanted, actual))
+        fail("this use of a constant variable outside addrspace(4) is not supported",
+             "move the variable to addrspace(4)");
+    fail(concat("expected ", types_.name(wanted), ", not ", types_.name(actual)));
+}
+
+void FunctionTranslator::require_kind(size_t operand, Kind kind) const {
+    if (types_.scalar_kind(type(operand)) == kind) return;
+    const char* wanted = kind == Kind::integer ? "an integer" : kind == Kind::floating ? "a float" : "a pointer";
+    fail(concat("expected ", wanted, ", not ", types_.name(type(operand))));
+}
+
+void FunctionTranslator::require_scalar(size_t operand, Kind kind) const {
+    require_kind(operand, kind);
+    require_type(type(operand), types_.scalar(type(operand)));
+}
+
+// The address of a constant variable is a pointer into addrspace(4), wherever LLVM has put the variable.
+bool FunctionTranslator::stands_for(TypeId actual, TypeId written) const {
+    const TypeInfo &is = types_[actual], &claims = types_[written];
+    return is.kind == Kind::pointer && is.address_space == AddressSpace::constant && claims.kind == Kind::pointer &&
+           claims.address_space <= AddressSpace::global;
+}
+
+FunctionTranslator::Datum FunctionTranslator::fetch(const Operand& operand) {
+    Datum datum;
+    if (operand.form == Form::local) {
+        const Local& local = locals_[operand.number];
+        if (local.block != here_ && (!local.block || !dominators_.dominates(local.block, here_)))
+            fail("an operand is not defined on every path to here");
+        datum = local.datum;
+    } else {
+        datum = fetch_constant(operand);
+    }
+    if (datum.type != operand.type && !stands_for(datum.type, operand.type)) require_type(datum.type, operand.type);
+    return datum;
+}
+
+FunctionTranslator::Datum FunctionTranslator::fetch_constant(const Operand& operand) {
+    const Datum datum{operand.type, static_cast<uint32_t>(leaves_.size())};
+    if (operand.form == Form::scalar) {
+        leaves_.push_back(out_.constant(types_[operand.type].leaf, operand.number));
+        return datum;
+    }
+    require_value_type(types_, operand.type, position_);
+    require_room(leaves_.size(), position_);
+    switch (operand.form) {
+    case Form::global: {
+        const ir::Symbol symbol = module_.symbol(GlobalId(operand.number), position_);
+        const ir::Space space = module_.space(symbol);
+        leaves_.push_back(out_.source(ir::Op::symbol, ir::Type::pointer(space), symbol.index()));
+        const AddressSpace address_space = space == ir::Space::local ? AddressSpace::local : AddressSpace::constant;
+        return {types_.pointer(static_cast<uint32_t>(address_space), position_), datum.first};
+    }
+    case Form::expression: {
+        const Instruction& expression = body_.expressions[operand.number];
+        return execute(expression, body_.parts_of(expression));
+    }
+    case Form::aggregate: {
+        auto end = static_cast<ptrdiff_t>(datum.first);
+        for (const Operand& part : body_.parts_of(operand, types_[operand.type])) {
+            const Datum element = fetch(part);
+            require_type(element.type, part.type);
+            // An expression leaves its operands before itself.
+            leaves_.erase(leaves_.begin() + end, leaves_.begin() + element.first);
+            end = std::ssize(leaves_);
+        }
+        return datum;
+    }
+    default: append_zeros(operand.type, leaves_); return datum;
+    }
+}
+
+void FunctionTranslator::append_zeros(TypeId type, Leaves& leaves) {
+    leaf_types_.clear();
+    types_.append_leaf_types(type, leaf_types_);
+    for (const ir::Type leaf : leaf_types_) leaves.push_back(out_.constant(leaf, 0));
+}
+
+FunctionTranslator::Datum FunctionTranslator::execute(const Instruction& instruction, Operands operands) {
+    locate(instruction);
+    if (instruction.opcode == Opcode::call) return keep(call(instruction, operands));
+    prepare(instruction, operands);
+    return keep(compute(instruction, operands));
+}
+
+void FunctionTranslator::prepare(const Instruction& instruction, Operands operands) {
+    const size_t first = fetched_.size();
+    for (const Operand& operand : operands) fetched_.push_back(fetch(operand));
+    operands_.assign(fetched_.begin() + static_cast<ptrdiff_t>(first), fetched_.end());
+    fetched_.resize(first);
+    locate(instruction);
+    flags_ = instruction.modifiers != 0 ? flags_of(instruction) : Flags::none;
+    result_.clear();
+}
+
+FunctionTranslator::Datum FunctionTranslator::keep(TypeId type) {
+    const Datum datum{type, static_cast<uint32_t>(leaves_.size())};
+    for (const ir::Value leaf : result_) leaves_.push_back(leaf);
+    require_room(std::max<size_t>(leaves_.size(), out_.function().insts().size()), position_);
+    return datum;
+}
+
+ir::Values FunctionTranslator::lane(size_t operand, uint32_t index) const {
+    const TypeInfo& whole = info(operand);
+    if (whole.kind != Kind::vector) return leaves(operand);
+    const uint32_t count = types_[whole.element].leaves;
+    return {leaves_.data() + operands_[operand].first + index * count, count};
+}
+
+uint64_t FunctionTranslator::constant(size_t operand) const {
+    require_scalar(operand, Kind::integer);
+    if (!is_constant(value(operand)) || info(operand).bits > 64)
+        fail(concat("operand ", operand + 1, " must be a constant"));
+    return out_.function().ones(value(operand));
+}
+
+}  // namespace terac::llvm
