@@ -1,5 +1,6 @@
 #include "llvm/floats.h"
 
+#include <bit>
 #include <cmath>
 
 #include "ir/evaluate.h"

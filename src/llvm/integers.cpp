@@ -1,6 +1,7 @@
 #include "llvm/integers.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/splice.h"
 

@@ -1,4 +1,6 @@
 // The blocks and instructions of a function in LLVM's text.
+#include <bit>
+
 #include "llvm/text_parser.h"
 #include "support/text.h"
 
