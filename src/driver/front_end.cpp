@@ -1,9 +1,15 @@
 #include "driver/front_end.h"
 
 #include "ir/parser.h"
+#include "llvm/reader.h"
 
 namespace terac::driver {
 
-ir::Module read_module(const Source& input) { return ir::parse(input); }
+ir::Module read_module(const Source& input) {
+    if (input.bytes().starts_with("BC\xC0\xDE"))
+        throw Error(input.whole(), "LLVM bitcode is not supported", "give clang -S, or convert the file with llvm-dis");
+    const bool is_llvm = input.name().ends_with(".ll") || (!input.name().ends_with(".tir") && llvm::is_text(input));
+    return is_llvm ? llvm::read_text(input) : ir::parse(input);
+}
 
 }  // namespace terac::driver
