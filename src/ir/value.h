@@ -60,13 +60,15 @@ public:
         using difference_type = std::ptrdiff_t;
 
         Iterator() = default;
-        Iterator(Values fields, bool has_address) : fields_(fields), has_address_(has_address) { skip_constants(); }
+        Iterator(Values fields, bool has_address) : fields_(fields), has_address_(has_address) { settle(); }
 
-        VariableUse operator*() const { return {fields_[field_], index_, field_ - (has_address_ && field_ > 0)}; }
+        VariableUse operator*() const {
+            return {variable_, index_, static_cast<uint32_t>(place_) - (has_address_ && place_ > 0)};
+        }
         Iterator& operator++() {
-            ++field_;
+            ++place_;
             ++index_;
-            skip_constants();
+            settle();
             return *this;
         }
         Iterator operator++(int) {
@@ -74,18 +76,25 @@ public:
             ++*this;
             return before;
         }
-        bool operator==(const Iterator& other) const { return field_ == other.field_; }
-        bool operator==(std::default_sentinel_t) const { return field_ == fields_.size(); }
+        bool operator==(const Iterator& other) const { return place_ == other.place_; }
+        bool operator==(std::default_sentinel_t) const { return is_done_; }
 
     private:
-        void skip_constants() {
-            while (field_ != fields_.size() && !is_variable(fields_[field_])) ++field_;
+        // Each way out sets the flag to a constant, so the compiler jumps from here into the loop's body or past it.
+        void settle() {
+            for (; place_ < fields_.size(); ++place_) {
+                variable_ = fields_[place_];
+                if (is_variable(variable_)) return;
+            }
+            is_done_ = true;
         }
 
         Values fields_;
-        uint32_t field_ = 0;
+        Value variable_;
+        size_t place_ = 0;  // of the field
         uint32_t index_ = 0;
         bool has_address_ = false;
+        bool is_done_ = false;
     };
 
     Variables(Values fields, bool has_address) : fields_(fields), has_address_(has_address) {}
