@@ -7,6 +7,9 @@ namespace terac::driver {
 
 void compile_command(Invocation& invocation);
 void run_command(Invocation& invocation);
+void assemble_command(Invocation& invocation);
+void disassemble_command(Invocation& invocation);
 void check_command(Invocation& invocation);
+void stats_command(Invocation& invocation);
 
 }  // namespace terac::driver

@@ -4,6 +4,9 @@
 #include <cstdio>
 
 #include "driver/files.h"
+#include "driver/front_end.h"
+#include "ir/printer.h"
+#include "mc/assembler.h"
 #include "mc/elf.h"
 #include "support/text.h"
 
@@ -58,7 +61,18 @@ InputKind kind_of(const Source& input) {
 
 mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind) {
     if (kind == InputKind::object) return read_object(input, invocation.options.chip);
-    throw Error(input.whole(), "terac reads only objects");
+    if (kind == InputKind::ir) throw Error(input.whole(), "terac does not compile IR");
+    mc::Diagnostics diagnostics;
+    mc::Object object = mc::assemble(input, invocation.options.chip, diagnostics);
+    // The checker walks a kernel more than once, and a reader goes down the file.
+    std::ranges::stable_sort(diagnostics, {}, &Diagnostic::position);
+    invocation.report(diagnostics);
+    return object;
+}
+
+std::string load_ir_text(Invocation& /*invocation*/, const Source& input) {
+    if (kind_of(input) != InputKind::ir) throw Error(input.whole(), "machine code cannot be turned back into IR");
+    return ir::print(read_module(input));
 }
 
 mc::Object load_object(Invocation& invocation, const std::string& path) {

@@ -30,4 +30,7 @@ InputKind kind_of(const Source& input);
 mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind);
 mc::Object load_object(Invocation& invocation, const std::string& path);
 
+// A source as `.tir`.
+std::string load_ir_text(Invocation& invocation, const Source& input);
+
 }  // namespace terac::driver

@@ -27,10 +27,16 @@ struct Command {
 constexpr Command commands[] = {
     {"", "IN [-o OUT]", 1, output_options | file_type_options | compiler_options,
      "compile .tir or LLVM IR; - is standard input", compile_command},
+    {"as", "IN.s [-o OUT.o]", 1, output_options,
+     "assemble a listing", assemble_command},
+    {"dis", "IN.o [-o OUT.s]", 1, output_options | compiler_options,
+     "print the listing that assembles to the same bytes", disassemble_command},
     {"run", "IN LAUNCH", 2, compiler_options | json_options | run_options,
      "simulate a launch of a source, a listing or an object", run_command},
     {"check", "IN", 1, compiler_options,
      "hold a source, listing or object to the hardware's rules", check_command},
+    {"stats", "IN [--json]", 1, compiler_options | json_options,
+     "count groups, slots, clauses and registers, and list the services needed", stats_command},
 };
 // clang-format on
 
@@ -39,7 +45,7 @@ std::string usage_of(const Command& command) {
 }
 
 std::string help_for(const Command& command) {
-    constexpr size_t column = 28;
+    constexpr size_t column = 27;
     std::string out = command.name.empty() ? "terac compiles for AMD's R600 family of GPUs.\n\nusage:\n" : "usage:\n";
     unsigned groups = common_options;
     for (const Command& other : commands) {
