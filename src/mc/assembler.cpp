@@ -43,7 +43,7 @@ public:
                 parse_data_label();
             } else {
                 if (part_ == Part::none) open_kernel("main", scanner_.position());
-                if (has_data()) scanner_.fail("a kernel is either instructions or data");
+                if (!program_) scanner_.fail("instructions after data need a .kernel");
                 program_->parse_statement();
             }
         }
@@ -94,8 +94,8 @@ private:
             {"short",          [](Assembler& a) { a.parse_numbers(2, false); }},
             {"word",           [](Assembler& a) { a.parse_numbers(4, false); }},
             {"float",          [](Assembler& a) { a.parse_numbers(4, true); }},
-            {"zero",           [](Assembler& a) { a.add_data(a.scanner_.integer()); }},
-            {"align",          [](Assembler& a) { a.align(a.scanner_.integer(max_text_bytes)); }},
+            {"zero",           [](Assembler& a) { a.start_data(); a.grow(a.scanner_.integer()); }},
+            {"align",          [](Assembler& a) { a.parse_alignment(); }},
         };
         // clang-format on
         directive_ = scanner_.position();
@@ -173,28 +173,27 @@ private:
     }
 
     void close_part() {
-        if (part_ == Part::kernel) close_kernel();
+        if (program_) close_program();
         if (symbol_) symbol_->size = here() - symbol_->offset;
         symbol_ = nullptr;
     }
 
-    void close_kernel() {
+    void close_program() {
         Function& function = object_.functions.back();
         const Chip& chip = *object_.chip;
-        if (program_->empty()) {
-            if (function.config.empty()) function.config = config_of(resources_for({}), chip);
+        ParsedProgram parsed = program_->finish();
+        program_.reset();
+        if (function.config.empty()) function.config = config_of(resources_for(parsed.program), chip);
+        if (parsed.program.cf.empty()) {
             diagnostics_.push_back({Severity::warning, kernel_position_,
                                     concat("'", function.name, "' has no instructions, so nothing checks it")});
             return;
         }
-        ParsedProgram parsed = program_->finish();
-        if (function.config.empty()) function.config = config_of(resources_for(parsed.program), chip);
         const size_t known = diagnostics_.size();
         check_function(parsed.program, function, chip, kernel_position_, diagnostics_);
         // The encoder would only repeat what the checker has said.
         if (std::ranges::count(std::span(diagnostics_).subspan(known), Severity::error, &Diagnostic::severity)) return;
-        function.size = lay_out(parsed.program, chip);
-        grow(function.size);
+        grow(lay_out(parsed.program, chip));
         if (parsed.fixups.empty()) return encode_function(function, parsed.program);
         waiting_kernels_.push_back({object_.functions.size() - 1, std::move(parsed)});
     }
@@ -212,13 +211,13 @@ private:
     }
 
     void encode_function(const Function& function, const Program& program) {
-        encode(program, *object_.chip, std::span(object_.text).subspan(function.offset, function.size));
+        encode(program, *object_.chip, std::span(object_.text).subspan(function.offset));
     }
 
     // A listing with one kernel may leave out .kernel.
     Function& kernel() {
         if (part_ == Part::none) open_kernel("main", directive_);
-        if (part_ != Part::kernel) refuse("this directive belongs in a .kernel");
+        if (!program_) refuse("this directive belongs in a .kernel, before any data");
         return object_.functions.back();
     }
 
@@ -286,31 +285,38 @@ private:
         }
     }
 
-    bool has_data() const { return here() > symbol_->offset; }
-
     void grow(size_t bytes) {
         if (here() + bytes > max_text_bytes) refuse("the code and data are larger than 256 MiB");
         object_.text.resize(here() + bytes);
     }
 
-    void add_data(size_t bytes) {
+    // Data may also follow a kernel's instructions, and then counts in its size.
+    void start_data() {
         if (part_ == Part::none) part_ = Part::data;
-        if (part_ == Part::kernel && !program_->empty()) refuse("data after instructions needs a .data");
-        grow(bytes);
+        if (program_) close_program();
     }
 
     void align(uint32_t alignment) {
         if (!std::has_single_bit(alignment)) refuse("an alignment is a power of 2");
-        const bool is_at_start = part_ == Part::data && symbol_ && !has_data();
-        if (is_at_start && here() % alignment) refuse("to align a symbol, write .data NAME ALIGN(n)");
-        add_data(align_up(here(), alignment) - here());
+        grow(align_up(here(), alignment) - here());
+    }
+
+    void parse_alignment() {
+        start_data();
+        const uint32_t start = here();
+        align(scanner_.integer(max_text_bytes));
+        if (symbol_ && symbol_->offset == start && here() != start)
+            refuse("to align a symbol, write .data NAME ALIGN(n)");
+        const uint32_t fill = scanner_.accept_on_line(',') ? scanner_.integer() : 0;
+        for (uint32_t at = align_up(start, 4); at < here(); at += 4) store_word(&object_.text[at], fill);
     }
 
     void parse_numbers(unsigned size, bool as_floats) {
+        start_data();
         do {
             const Value value = scanner_.expression();
             const DataFixup number{here(), size, as_floats ? value.as_real() : value};
-            add_data(size);
+            grow(size);
             value.symbol.empty() ? store(number) : data_fixups_.push_back(number);
         } while (scanner_.accept_on_line(','));
     }

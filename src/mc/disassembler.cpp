@@ -8,7 +8,6 @@
 #include "mc/printer.h"
 #include "mc/scanner.h"
 #include "mc/syntax.h"
-#include "support/bits.h"
 #include "support/text.h"
 
 namespace terac::mc {
@@ -44,15 +43,18 @@ public:
     }
 
 private:
-    // Prints the bytes that no symbol covers, but not the zeros that the assembler adds for `alignment`.
+    // Prints the bytes that no symbol covers. Padding up to `alignment` needs no line if it is zeros, and one if it
+    // repeats a word, as llc's does.
     void skip_to(size_t offset, size_t alignment) {
-        size_t end = offset;
-        while (end > printed_ && offset - end + 1 < alignment && object_.text[end - 1] == 0) --end;
-        if (end > printed_) {
-            out_ += "\n.data\n";
-            print_data(ByteView(object_.text).subspan(printed_, std::min(offset, align_up(end, 4)) - printed_));
-        }
+        const ByteView gap = ByteView(object_.text).subspan(printed_, offset - printed_);
         printed_ = offset;
+        const uint32_t fill = gap.size() >= 4 ? load_word(&gap[gap.size() - 4]) : 0;
+        size_t kept = gap.size();
+        while (kept >= 4 && gap.size() - kept + 4 < alignment && load_word(&gap[kept - 4]) == fill) kept -= 4;
+        const bool is_filled = kept != gap.size() && fill != 0;
+        if (kept != 0 || is_filled) out_ += "\n.data\n";
+        print_data(gap.first(kept));
+        if (is_filled) append(out_, ".align ", alignment, ", ", Hex{fill, 8}, '\n');
     }
 
     void print_data(ByteView bytes) {
@@ -97,8 +99,9 @@ private:
         isa::Program program;
         try {
             program = decode(object_.bytes_of(function), chip_);
-            require_assembles(program, function);
+            const size_t size = assembled_size(program, function);
             print_program(out_, program, chip_);
+            print_data(object_.bytes_of(function).subspan(size));
         } catch (const Error& error) {
             append(out_, "; No valid program: ", printable(error.what()), '\n');
             print_as_comment(program);
@@ -106,14 +109,16 @@ private:
         }
     }
 
-    void require_assembles(isa::Program& program, const Function& function) const {
+    // Throws unless the assembler would take the program, and give it the bytes that the function starts with.
+    size_t assembled_size(isa::Program& program, const Function& function) const {
         Diagnostics diagnostics;
         check_function(program, function, chip_, {}, diagnostics);
         if (const Diagnostic* error = first_error(diagnostics)) throw Error(*error);
         Bytes bytes(lay_out(program, chip_));
         encode(program, chip_, bytes);
-        if (!std::ranges::equal(bytes, object_.bytes_of(function)))
+        if (!std::ranges::equal(bytes, object_.bytes_of(function).first(bytes.size())))
             throw Error({}, "it has bits that belong to no instruction");
+        return bytes.size();
     }
 
     // The instructions are still what a reader wants to see.

@@ -281,7 +281,7 @@ void ProgramParser::resolve_branches() {
 
 ParsedProgram ProgramParser::finish() {
     close_clause();
-    if (!has_ended_) end_program(program_.cf.back().position);
+    if (!has_ended_ && !program_.cf.empty()) end_program(program_.cf.back().position);
     resolve_branches();
     return {std::move(program_), std::move(fixups_)};
 }

@@ -16,7 +16,6 @@ public:
     ProgramParser(Scanner& scanner, const isa::Chip& chip, Diagnostics& diagnostics)
         : scanner_(scanner), chip_(chip), diagnostics_(diagnostics) {}
 
-    bool empty() const { return program_.cf.empty(); }
     // A label, a CF instruction, a group, a fetch or END_OF_PROGRAM.
     void parse_statement();
     ParsedProgram finish();

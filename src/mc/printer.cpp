@@ -323,8 +323,10 @@ private:
         if (bits == 0 && follows_latte(chip_)) return put(Hex{0, 8});  // there, the pair would be the inline zero
         put('(', Hex{bits, 8}, ", ");
         const auto real = std::bit_cast<float>(bits);
-        if (type != SourceType::integer && std::isnormal(real)) return put(real, "f)");
-        put(static_cast<int32_t>(bits), ')');
+        if (type == SourceType::integer || !std::isnormal(real)) return put(static_cast<int32_t>(bits), ')');
+        const size_t start = out_.size();
+        put(real);
+        put(out_.find_first_of(".e", start) == std::string::npos ? ".0f)" : "f)");
     }
 
     std::string& out_;
