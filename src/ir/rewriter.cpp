@@ -27,6 +27,7 @@ bool Rewriter::enter(Block block) {
     Values params = out.begin(labels_[block], in[block].is_header);
     for (const Value param : in.params(block))
         if (uses.is_live(param)) bind(param, receive(param, params));
+    receive_added(block, params);
     return true;
 }
 
@@ -71,6 +72,7 @@ Label Rewriter::label(Block block) {
         types_.clear();
         for (const Value param : in.params(block))
             if (uses.is_live(param)) declare(param, types_);
+        declare_added(block, types_);
         labels_[block] = out.add_label(types_);
     }
     return labels_[block];
@@ -83,6 +85,7 @@ Target Rewriter::target(Edge edge) {
     Values old = in.arguments(edge);
     for (const Value param : in.params(block))
         if (const Value argument = take(old); uses.is_live(param)) pass(param, argument, arguments);
+    pass_added(edge, arguments);
     return {label(block), arguments};
 }
 

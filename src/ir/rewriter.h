@@ -33,6 +33,10 @@ protected:
         arguments.push_back(map(argument));
     }
     virtual Value receive(Value /*param*/, Values& params) { return take(params); }
+    // The same for parameters that the pass adds to a block, after its own.
+    virtual void declare_added(Block /*block*/, std::vector<Type>& /*types*/) {}
+    virtual void pass_added(Edge /*edge*/, std::vector<Value>& /*arguments*/) {}
+    virtual void receive_added(Block /*block*/, Values /*params*/) {}
     static Value take(Values& values) { return std::exchange(values, values.subspan(1)).front(); }
 
     // What stands for an old value. A constant and an absent value stand for themselves.
