@@ -33,6 +33,8 @@ using Config = std::vector<ConfigPair>;
 struct Function : Symbol {
     Config config;
     std::optional<isa::Signature> signature;  // llc's objects have none
+    // Where each CF instruction, followed by its groups or fetches, stands in a listing that was just assembled.
+    std::vector<Position> positions;
 };
 
 // Asks for a symbol's offset to be added to a word of `.text`. Only llc makes these, and Mesa ignores them.
