@@ -27,6 +27,19 @@ struct Declarations {
     bool is_used = false;
 };
 
+std::vector<Position> positions_of(const Program& program) {
+    std::vector<Position> positions;
+    for (const CfInst& inst : program.cf) {
+        positions.push_back(inst.position);
+        const bool is_alu = info(inst.op).form == CfForm::alu;
+        for (uint32_t i = inst.body.first; i < inst.body.first + inst.body.count; ++i) {
+            positions.push_back(is_alu ? program.alu[program.groups[i].insts.first].position
+                                       : program.fetches[i].position);
+        }
+    }
+    return positions;
+}
+
 class Assembler {
 public:
     Assembler(const Source& listing, const Chip* chip, Diagnostics& diagnostics)
@@ -193,6 +206,7 @@ private:
         check_function(parsed.program, function, chip, kernel_position_, diagnostics_);
         // The encoder would only repeat what the checker has said.
         if (std::ranges::count(std::span(diagnostics_).subspan(known), Severity::error, &Diagnostic::severity)) return;
+        function.positions = positions_of(parsed.program);
         grow(lay_out(parsed.program, chip));
         if (parsed.fixups.empty()) return encode_function(function, parsed.program);
         waiting_kernels_.push_back({object_.functions.size() - 1, std::move(parsed)});

@@ -13,6 +13,7 @@ Executable load_kernel(const mc::Object& object, const mc::Function& function) {
                                      .signature = function.signature.value_or(isa::Signature{}),
                                      .position = object.position},
                           .text = from_llc ? mc::relocated_text(object) : object.text,
+                          .positions = function.positions,
                           .lenient = from_llc};
     try {
         const mc::ByteView code = mc::ByteView(executable.text).subspan(function.offset, function.size);

@@ -26,7 +26,8 @@ struct Options {
 struct Executable {
     const isa::Chip* chip = nullptr;
     isa::Kernel kernel;
-    std::vector<uint8_t> text;  // the whole section, from which constants are fetched
+    std::vector<uint8_t> text;        // the whole section, from which constants are fetched
+    std::vector<Position> positions;  // of each CF instruction and then its clause, if known
     // Grants what llc takes for granted: a hazard is only a warning, and a result that the manuals leave open has
     // its likeliest value instead of poison.
     bool lenient = false;

@@ -66,16 +66,15 @@ void Wavefront::hazard(std::string_view what, LaneMask lanes) {
 
 Diagnostic Wavefront::describe(Severity severity, std::string_view what, LaneMask lanes) const {
     const isa::Kernel& kernel = device.executable.kernel;
-    const isa::CfInst& inst = device.program.cf[std::min<size_t>(place.cf, device.program.cf.size() - 1)];
-    Position position = inst.position;
-    std::string where = concat("in '", kernel.name, "' at CF ", place.cf, " (", info(inst.op).name, ')');
-    if (place.step && info(inst.op).form == isa::CfForm::alu) {
-        position = device.program.insts_of(device.program.groups_of(inst)[*place.step]).front().position;
-        append(where, ", group ", *place.step, " of the clause");
-    } else if (place.step) {
-        position = device.program.fetches_of(inst)[*place.step].position;
-        append(where, ", fetch ", *place.step, " of the clause");
-    }
+    const size_t cf = std::min<size_t>(place.cf, device.program.cf.size() - 1);
+    const isa::CfInfo& op = info(device.program.cf[cf].op);
+    // A listing numbers its groups and fetches in one sequence.
+    size_t number = place.step.value_or(0);
+    for (size_t i = 0; i < cf; ++i) number += device.program.cf[i].body.count;
+    const size_t statement = cf + number + (place.step ? 1 : 0);
+    const std::vector<Position>& positions = device.executable.positions;
+    std::string where = concat("in '", kernel.name, "' at CF ", cf, " (", op.name, ')');
+    if (place.step) append(where, op.form == isa::CfForm::alu ? ", group " : ", fetch ", number);
     const Grid& grid = device.dispatch.grid;
     if (lanes == 0) {
         append(where, "; wavefront ", index);
@@ -84,7 +83,7 @@ Diagnostic Wavefront::describe(Severity severity, std::string_view what, LaneMas
         append(where, "; work-item ", coordinates(grid.local_id(item), grid.dimensions));
     }
     append(where, " of work-group ", coordinates(device.group_id, grid.dimensions));
-    return {severity, position ? position : kernel.position, std::string(what), where};
+    return {severity, statement < positions.size() ? positions[statement] : kernel.position, std::string(what), where};
 }
 
 }  // namespace terac::sim
