@@ -97,7 +97,7 @@ Value Builder::emit(Op op, Value a, Value b, Value c, Flags flags) {
 
 Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
     // Older values come first and constants last, so that a rule has one order to match and twins look alike.
-    if (info(op).trait == commutes && b < a && !type.is_pointer()) std::swap(a, b);
+    if (info(op).trait == commutes && b < a && is_variable(b) && !type.is_pointer()) std::swap(a, b);
     const Operation operation{op, type, {a, b, c}, flags};
     if (!is_variable(a) && !is_variable(b) && !is_variable(c) && info(op).trait != approximate) {
         const auto bits = [&](Value value) { return function_.constant(value).value_or(0); };
