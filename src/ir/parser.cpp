@@ -14,7 +14,10 @@ public:
     explicit ModuleParser(const Source& source) : in_(source) {}
 
     Module run() && {
-        if (in_.accept("version")) read_version();
+        if (in_.accept("version"))
+            read_version();
+        else
+            read_declaration();
         while (in_.peek().kind != Token::Kind::file_end) read_declaration();
         for (const auto& [holder, offset, target] : pointers_)
             scope_.module.variables[holder].pointers.push_back({offset, scope_.variable(in_, *target)});

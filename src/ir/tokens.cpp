@@ -12,6 +12,8 @@ namespace {
 
 using Kind = Token::Kind;
 
+bool breaks_line(char letter) { return letter == '\n' || letter == '\r'; }
+
 // Whether all of `text` is one number in range.
 bool read_all(std::string_view text, auto& number, auto... format) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
@@ -56,10 +58,10 @@ Tokens::Tokens(const Source& source) : source_(source) {
     const char* const end = text.data() + text.size();
     bool goes_on = true;
     for (const char* at = text.data(); at != end;) {
-        if (*at == ' ' || *at == '\t' || *at == '\r' || (*at == '\n' && goes_on)) {
+        if (*at == ' ' || *at == '\t' || (breaks_line(*at) && goes_on)) {
             ++at;
         } else if (*at == ';') {
-            at = std::find(at, end, '\n');
+            at = std::find_if(at, end, breaks_line);
         } else {
             const Token token = scan(at);
             if (token.is(")") && !tokens_.empty() && tokens_.back().ends_line()) tokens_.pop_back();
@@ -78,7 +80,7 @@ Token Tokens::scan(const char* start) const {
         return {starts_name(*start) && word != "inf" && word != "nan" ? Kind::word : Kind::number, word};
     }
     if (*start == '"') return {Kind::quoted, {start, end_of_quoted(start)}};
-    if (*start == '\n') return {Kind::line_end, {start, 1}};
+    if (breaks_line(*start)) return {Kind::line_end, {start, 1}};
     if (start[0] == '-' && start[1] == '>') return {Kind::mark, {start, 2}};
     if (std::string_view("()[]{},:=+-").find(*start) != std::string_view::npos) return {Kind::mark, {start, 1}};
     const bool is_visible = *start > ' ' && *start <= '~';
@@ -89,7 +91,7 @@ Token Tokens::scan(const char* start) const {
 const char* Tokens::end_of_quoted(const char* start) const {
     for (const char* at = start + 1;; ++at) {
         if (*at == '"') return at + 1;
-        if (*at == '\n' || *at == '\0') throw Error(source_.at(start), "this quote is never closed");
+        if (breaks_line(*at) || *at == '\0') throw Error(source_.at(start), "this quote is never closed");
         if (uint8_t letter = 0; *at == '\\' && !(at[1] == 'x' && at[2] != '\0' && read_all({at + 2, 2}, letter, 16)))
             throw Error(source_.at(at), "the only escape is \\x and two hex digits");
     }

@@ -98,6 +98,8 @@ TEST_CASE("a byte-order mark, CRLF, tabs and a missing last newline change nothi
         saved += letter == ' ' && !saved.ends_with("odd") ? '\t' : letter;
     }
     CHECK(print(parsed(saved)) == everything);
+    std::erase(saved, '\n');
+    CHECK(print(parsed("; a comment\r" + saved.substr(3))) == everything);
 }
 
 TEST_CASE("printing a random program and reading it back is a fixed point") {
@@ -207,6 +209,7 @@ TEST_CASE("an error in a body names its line, its column and its cause") {
 }
 
 TEST_CASE("an error in a declaration names its line, its column and its cause") {
+    CHECK(error_of("").ends_with("or 'chip' before the end of the file"));
     CHECK(error_of("version 2") == "t:1:9: error: the file is in version 2 of the text form");
     CHECK(error_of("define void @f()") ==
           "t:1:1: error: expected 'kernel', 'func', 'constant', 'local' or 'chip', not 'define'");
