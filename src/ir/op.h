@@ -321,7 +321,7 @@ constexpr unsigned arity(Op op) {
     }
 }
 
-// What an instruction promises or permits. Dropping any but the last three is always right.
+// What an instruction promises or permits. Dropping any before `volatile_` is always right.
 enum class Flags : uint16_t {
     none = 0,
     no_signed_wrap = 1 << 0,
@@ -334,6 +334,7 @@ enum class Flags : uint16_t {
     volatile_ = 1 << 7,
     uncached = 1 << 8,  // a load that may follow a store to its bytes
     acked = 1 << 9,     // a store or atomic that something waits for
+    cached = 1 << 10,   // a store that shares its buffer with atomics or sub-word stores
 };
 
 constexpr Flags operator|(Flags a, Flags b) { return Flags(static_cast<unsigned>(a) | static_cast<unsigned>(b)); }

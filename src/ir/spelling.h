@@ -16,11 +16,11 @@ namespace terac::ir {
 inline constexpr uint32_t text_version = 1;
 
 // By Space.
-inline constexpr std::string_view space_names[] = {"",         "global", "constant",  "local",  "private",
-                                                   "argument", "table",  "registers", "scratch"};
+inline constexpr std::string_view space_names[] = {"",         "global", "constant", "local",     "private",
+                                                   "argument", "table",  "rat",      "registers", "scratch"};
 // By bit of Flags.
-inline constexpr std::string_view flag_names[] = {"nsw",         "nuw",   "inbounds", "finite",   "contract",
-                                                  "reassociate", "loose", "volatile", "uncached", "acked"};
+inline constexpr std::string_view flag_names[] = {"nsw",   "nuw",      "inbounds", "finite", "contract", "reassociate",
+                                                  "loose", "volatile", "uncached", "acked",  "cached"};
 inline constexpr std::string_view axis_names[] = {"x", "y", "z"};
 
 constexpr std::string_view name_of(Space space) { return space_names[static_cast<size_t>(space)]; }

@@ -16,8 +16,9 @@ enum class Space : uint8_t {
     argument,  // the kernel's argument buffer
     // Lowering sorts accesses into these, which no pointer has as its type.
     table,      // the constant variables, which lie in the code
-    registers,  // a private array in indexed registers; its addresses count words
-    scratch,    // a private array in scratch memory
+    rat,        // global memory as writes see it: addresses count words
+    registers,  // private arrays in indexed registers: the base counts rows of four words, the offset words
+    scratch,    // private arrays in scratch memory, addressed in the same way
 };
 
 // Integers and floats of one width are the same bits: an operation asks only that its operands have the right width,

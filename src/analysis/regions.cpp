@@ -1,0 +1,63 @@
+#include "analysis/regions.h"
+
+#include <algorithm>
+
+#include "support/disjoint_sets.h"
+
+namespace terac::analysis {
+
+using namespace ir;
+
+Regions::Regions(const Function& kernel, const Uses& uses)
+    : kernel_(kernel),
+      regions_(kernel.insts().size()),
+      contents_(static_cast<size_t>(Space::argument) + 1, Contents{true, true}) {
+    std::vector<std::pair<Value, Value>> mixed;
+    std::vector<Value> escaped;
+    std::vector<Region> of_symbol;
+
+    const auto region_of = [&](Value value) {
+        const Inst& inst = kernel[value];
+        switch (inst.op) {
+        case Op::add: return of(kernel.operand(value, 0));
+        case Op::alloca: return contents_.add({});
+        case Op::symbol:
+            of_symbol.resize(std::max<size_t>(of_symbol.size(), inst.immediate + 1));
+            if (!of_symbol[inst.immediate]) of_symbol[inst.immediate] = contents_.add({.variable = true});
+            return of_symbol[inst.immediate];
+        case Op::select:
+            for (const Value arm : kernel.fields(value).subspan(1)) mixed.emplace_back(value, arm);
+            return contents_.add({});
+        case Op::param: {
+            const Block block(inst.immediate);
+            const size_t index = value.index() - kernel[block].first.index();
+            for (const Edge edge : kernel.incoming(block)) mixed.emplace_back(value, kernel.arguments(edge)[index]);
+            if (block != entry_block) return contents_.add({});
+            const bool is_alone = inst.type.space() != Space::global || kernel.signature.parameters[index].is_restrict;
+            return is_alone ? contents_.add({.buffer = true}) : unknown(Space::global);
+        }
+        default: return unknown(inst.type.space());
+        }
+    };
+    for (const Value value : kernel.insts()) {
+        if (!uses.is_live(value)) continue;
+        const Op op = kernel[value].op;
+        if (kernel.type(value).is_pointer()) regions_[value] = region_of(value);
+        if (op == Op::bitcast || is_write(op))
+            for (const Value operand : op == Op::bitcast ? kernel.fields(value) : kernel.data(value))
+                if (kernel.type(operand).is_pointer()) escaped.push_back(operand);
+    }
+
+    DisjointSets<Region> sets(size());
+    for (const auto& [a, b] : mixed)
+        if (is_variable(b)) sets.unite(of(b), of(a));  // a null pointer reaches nothing
+    for (const Value pointer : escaped) sets.unite(unknown(kernel.type(pointer).space()), of(pointer));
+    for (const Region region : contents_.ids()) {
+        Contents& whole = contents_[sets.find(region)];
+        whole = {whole.variable || contents_[region].variable, whole.buffer || contents_[region].buffer};
+    }
+    for (Region& region : regions_)
+        if (region) region = sets.find(region);
+}
+
+}  // namespace terac::analysis
