@@ -4,6 +4,18 @@
 
 namespace terac::isa {
 
+Fetch scratch_load(uint32_t element, bool indexed) {
+    return {
+        .op = FetchOp::READ_SCRATCH,
+        .format = DataFormat::i32x4,
+        .number_format = NumberFormat::integer,
+        .uncached = true,
+        .indexed = indexed,
+        .element_size = 3,
+        .array_base = static_cast<uint16_t>(element),
+    };
+}
+
 Fetch plain_load(uint8_t buffer, unsigned bytes) {
     using enum DataFormat;
     constexpr DataFormat by_dwords[] = {i32, i32x2, i32x3, i32x4};

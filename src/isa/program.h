@@ -187,6 +187,8 @@ struct Fetch {
 
 // A load of 1, 2, 4, 8, 12 or 16 bytes, zero-extended. The caller adds the registers, the swizzles and the offset.
 Fetch plain_load(uint8_t buffer, unsigned bytes);
+// A load of one element of scratch: `element`, or the one that an index names. The caller also adds the array's size.
+Fetch scratch_load(uint32_t element, bool indexed);
 
 enum class KcacheMode : uint8_t { none, one_line, two_lines, loop_indexed };
 constexpr unsigned kcache_line_size = 16;  // constants of 16 bytes

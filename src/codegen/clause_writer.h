@@ -1,0 +1,79 @@
+// Appends groups, fetches and exports to a Packed program. It knows what lasts from one group of a clause to the next
+// (PV and PS, AR, the LDS queues and the hazards of indexed registers), and nothing of what should go first.
+#pragma once
+
+#include "codegen/group.h"
+#include "codegen/packed.h"
+
+namespace terac::codegen {
+
+class ClauseWriter {
+public:
+    ClauseWriter(const isa::Chip& chip, Function& function, Packed& packed);
+
+    void begin_block(Block block);
+    void end_block(Block block);
+
+    // Starts the next group, with the moves that empty the LDS queues.
+    void begin_group();
+    const Group& group() const { return group_; }
+    // `last_read` is a source that nothing else will read, if there is one.
+    bool try_alu(const Inst& inst, bool may_fill_trans, Var last_read);
+    // `partner` is another read of one word, to be made by the same operation.
+    bool try_lds(const Inst& inst, const Inst* partner);
+    bool can_load_index(Operand index) const { return index && index_ != index; }
+    // The access to the array can follow from the next group on.
+    bool try_load_index(Operand index);
+    bool try_array(const Inst& inst, bool may_fill_trans);
+    // An empty group becomes a NOP, which lets a hazard pass.
+    void end_group(const Group::Loads& loads);
+
+    // Whether the clause may end here.
+    bool is_at_rest() const { return !queued_[0] && !index_is_unused_; }
+    bool is_queued(Var var) const {
+        return var && (var == group_.forwards[queue_a].var || var == group_.forwards[queue_a + 1].var);
+    }
+    bool has_queued() const { return popped_ != 0; }
+    bool is_in_alu_clause() const { return open_ == isa::CfOp::ALU; }
+    bool had_hazard() const { return wrote_array_ != ArrayWrite::none; }
+
+    // A fetch, an export or a wait.
+    void add(const Inst& inst);
+    void end_clause();
+
+private:
+    enum class ArrayWrite : uint8_t { none = 0, plain = 1, relative = 2, both = 3 };
+    static constexpr unsigned queue_a = isa::slot_count;
+
+    Member draft(const Inst& inst);
+    Member draft_doubles(const Inst& inst);
+    Member single(isa::AluOp op, Channels channels) const;
+    Channels channels_of(Var var) const { return var ? f_.variables[var].channels : any_channel; }
+    unsigned channel_of(Var var) const;
+    bool has_room_for(unsigned groups) const;
+    void write_group(const std::array<Lane*, isa::slot_count>& slots);
+    void lock_kcache(const isa::AluSource& source);
+    isa::CfInst& begin_clause(isa::CfOp op, size_t first = 0);
+    void add_fetch(const Inst& inst);
+    void add_export(const Inst& inst);
+    void mention(Var var, Mention::Field field, size_t owner);
+
+    const isa::Chip& chip_;
+    Function& f_;
+    Packed& packed_;
+    isa::Program& program_;
+    Group group_;
+    uint32_t time_ = 0;
+
+    isa::CfOp open_ = isa::CfOp::NOP;  // ALU or TEX, if the last CF instruction can take more
+    unsigned clause_slots_ = 0;
+    std::vector<Var> fetched_;   // in the open clause
+    std::array<Var, 2> queued_;  // by the last group; in an open group, by this one
+    unsigned popped_ = 0;        // results that this group takes from the queues
+    Operand index_;              // what AR holds
+    bool index_is_unused_ = false;
+    bool loads_index_ = false, uses_index_ = false, has_barrier_ = false;  // of this group
+    ArrayWrite wrote_array_ = ArrayWrite::none, writes_array_ = ArrayWrite::none;
+};
+
+}  // namespace terac::codegen

@@ -1,0 +1,227 @@
+// Two variables join if their segments, in the order that selection left, do not overlap. The scheduler then keeps them
+// apart, since it keeps every read before the next write. Copies in deep loops get the first chance.
+#include "codegen/coalesce.h"
+
+#include <algorithm>
+
+#include "codegen/liveness.h"
+#include "support/disjoint_sets.h"
+
+namespace terac::codegen {
+namespace {
+
+// More copies than this on an edge are worth skipping, or keeping out of a loop.
+constexpr size_t max_hoisted = 8, max_hoisted_from_exit = 2;
+
+bool overlaps(const std::vector<Segment>& sorted, Segment segment) {
+    const auto next = std::ranges::lower_bound(sorted, segment.first, {}, &Segment::last);
+    return next != sorted.end() && next->first <= segment.last;
+}
+
+class Coalescer {
+public:
+    explicit Coalescer(Function& function)
+        : f_(function),
+          webs_(function.variables.size()),
+          web_of_(function.variables.size()),
+          starts_(function.blocks.size()) {}
+
+    void run() {
+        find_segments();
+        join_parameters();
+        pin_export_operands();
+        rename();
+        for (const Block block : f_.blocks.ids()) hoist_copies(block);
+        for (BlockCode& code : f_.blocks) sequence_copies(code);
+    }
+
+private:
+    using WebId = Id<struct WebTag>;
+
+    bool has_segments(Var var) const { return var && web_of_[var]; }
+    std::vector<Segment>& segments(Var var) { return segments_[web_of_[webs_.find(var)]]; }
+
+    // Only the variables that take part in a copy between blocks need them.
+    void find_segments() {
+        for (const BlockCode& code : f_.blocks)
+            for (const Copy& copy : code.copies)
+                for (const Var var : {copy.to, copy.from.var()})
+                    if (var && var != f_.selector && !web_of_[var]) web_of_[var] = segments_.add({});
+        if (segments_.empty()) return;
+
+        const Liveness liveness(f_);
+        SegmentCollector collector(f_.variables.size());
+        uint32_t time = UINT32_MAX - 1;
+        const auto read = [&](Var var) {
+            if (has_segments(var)) collector.read(var, time);
+        };
+        const auto write = [&](Var var) {
+            if (has_segments(var)) collector.write(var, time);
+        };
+        for (const Block block : f_.blocks.ids().reversed()) {
+            const BlockCode& code = f_.blocks[block];
+            std::ranges::for_each(liveness.out(block), read);
+            for (const Copy& copy : code.copies) write(copy.to);
+            --time;
+            for (const Copy& copy : code.copies) read(copy.from.var());
+            for (auto inst = code.insts.rbegin(); inst != code.insts.rend(); ++inst) {
+                std::ranges::for_each(inst->results(), write);
+                --time;
+                for (const Operand source : inst->sources()) read(source.var());
+            }
+            std::ranges::for_each(liveness.in(block), write);
+            starts_[block] = time--;
+        }
+        const Groups<Var, Segment> found = collector.finish();
+        for (const Var var : f_.variables.ids())
+            if (has_segments(var)) segments(var).assign(found[var].rbegin(), found[var].rend());
+    }
+
+    // Gives `kept` the demands of both, if one register can meet them.
+    bool join(Var kept, Var absorbed) {
+        Variable& a = f_.variables[kept];
+        const Variable& b = f_.variables[absorbed];
+        if ((a.channels & b.channels) == 0 || (a.tuple && b.tuple)) return false;
+        a = {static_cast<Channels>(a.channels & b.channels), a.tuple ? a.tuple : b.tuple};
+        webs_.unite(kept, absorbed);
+        return true;
+    }
+
+    void join_parameters() {
+        std::vector<const BlockCode*> order;
+        for (const BlockCode& code : f_.blocks)
+            if (!code.copies.empty()) order.push_back(&code);
+        std::ranges::stable_sort(order, std::greater{}, &BlockCode::loop_depth);
+        for (const BlockCode* code : order) {
+            for (const Copy& copy : code->copies) {
+                if (!copy.from.var()) continue;
+                Var large = webs_.find(copy.to), small = webs_.find(copy.from.var());
+                if (segments(large).size() < segments(small).size()) std::swap(large, small);
+                std::vector<Segment>&into = segments(large), &from = segments(small);
+                if (large == small || std::ranges::any_of(from, [&](Segment s) { return overlaps(into, s); })) continue;
+                if (!join(large, small)) continue;
+                for (const Segment segment : from)
+                    into.insert(std::ranges::lower_bound(into, segment.first, {}, &Segment::first), segment);
+            }
+        }
+    }
+
+    // A value is computed straight into an export's channel only if nothing else wants it. Long-lived values would
+    // crowd into channel x, which every index and every single word must be in.
+    void pin_export_operands() {
+        struct Facts {
+            uint32_t reads = 0;
+            Block home;
+        };
+        IdVector<Var, Facts> facts(f_.variables.size());
+        for (const Block block : f_.blocks.ids()) {
+            for (const Inst& inst : f_.blocks[block].insts) {
+                for (const Operand source : inst.sources())
+                    if (source.var()) ++facts[source.var()].reads;
+                for (const Var result : inst.results())
+                    if (result) facts[result].home = block;
+            }
+        }
+        for (const Block block : f_.blocks.ids()) {
+            for (const Inst& inst : f_.blocks[block].insts) {
+                const Var from = is_move(inst) ? inst.source_array[0].var() : Var{};
+                if (from && !has_segments(from) && facts[from].reads == 1 && facts[from].home == block)
+                    join(webs_.find(inst.result_array[0]), from);
+            }
+        }
+    }
+
+    static bool is_move(const Inst& inst) { return inst.kind == Kind::alu && inst.op == isa::AluOp::MOV; }
+
+    void rename() {
+        const auto rename_operand = [&](Operand& operand) {
+            if (operand.var()) operand.bits = webs_.find(operand.var()).index();
+        };
+        for (BlockCode& code : f_.blocks) {
+            for (Inst& inst : code.insts) {
+                std::ranges::for_each(inst.sources(), rename_operand);
+                for (Var& result : inst.results())
+                    if (result) result = webs_.find(result);
+            }
+            for (Copy& copy : code.copies) {
+                rename_operand(copy.from);
+                copy.to = webs_.find(copy.to);
+            }
+            std::erase_if(code.insts, [](const Inst& inst) {
+                return is_move(inst) && inst.source_array[0].var() == inst.result_array[0];
+            });
+            std::erase_if(code.copies, [](const Copy& copy) { return copy.from.var() == copy.to; });
+        }
+    }
+
+    // The copies on an edge of a branch need a clause of their own, unless the other edge does not mind their being
+    // made before the branch.
+    void hoist_copies(Block block) {
+        BlockCode& code = f_.blocks[block];
+        if (!code.successors[1]) return;
+        for (const unsigned side : {0, 1}) {
+            const Block edge = code.successors[side], other = code.successors[1 - side];
+            std::vector<Copy>& copies = f_.blocks[edge].copies;
+            const size_t most = f_.blocks[edge].loop_depth < code.loop_depth ? max_hoisted_from_exit : max_hoisted;
+            if (!f_.blocks[edge].is_edge || copies.size() > most) continue;
+            const auto is_wanted = [&](const Copy& copy) {
+                return (has_segments(copy.to) && overlaps(segments(copy.to), {starts_[other], starts_[other]})) ||
+                       std::ranges::count(code.insts.back().sources(), copy.to, &Operand::var) != 0 ||
+                       std::ranges::count(code.copies, copy.to, &Copy::to) != 0;
+            };
+            if (std::ranges::any_of(copies, is_wanted)) continue;
+            code.copies.insert(code.copies.end(), copies.begin(), copies.end());
+            copies.clear();
+        }
+    }
+
+    // A variable is written once all the copies that read it are made. A cycle is opened through a new variable.
+    void sequence_copies(BlockCode& code) {
+        std::vector<Copy> copies = std::exchange(code.copies, {});
+        if (copies.empty()) return;
+        pending_.resize(f_.variables.size());
+        for (uint32_t i = 0; i < copies.size(); ++i) {
+            pending_[copies[i].to].writer = i;
+            if (const Var from = copies[i].from.var()) ++pending_[from].readers;
+        }
+        std::vector<Inst> moves;
+        Var saved, stand_in;
+        const auto unwind = [&](Var to) {
+            while (to && pending_[to].writer && pending_[to].readers == 0) {
+                const Operand from = copies[*std::exchange(pending_[to].writer, {})].from;
+                const bool was_saved = saved && from.var() == saved;
+                moves.push_back(Inst::move(to, was_saved ? Operand::of(stand_in) : from));
+                to = was_saved ? Var{} : from.var();
+                if (to) --pending_[to].readers;
+            }
+        };
+        for (const Copy& copy : copies) unwind(copy.to);
+        for (const Copy& copy : copies) {
+            if (!pending_[copy.to].writer) continue;
+            saved = copy.to;
+            stand_in = f_.variables.add({});
+            moves.push_back(Inst::move(stand_in, Operand::of(saved)));
+            pending_[saved].readers = 0;
+            unwind(saved);
+        }
+        code.insts.insert(code.insts.end() - (code.successors[1] ? 1 : 0), moves.begin(), moves.end());
+    }
+
+    struct Pending {
+        std::optional<uint32_t> writer;
+        uint32_t readers = 0;
+    };
+
+    Function& f_;
+    DisjointSets<Var> webs_;
+    IdVector<Var, WebId> web_of_;
+    IdVector<WebId, std::vector<Segment>> segments_;  // sorted
+    IdVector<Block, uint32_t> starts_;
+    IdVector<Var, Pending> pending_;
+};
+
+}  // namespace
+
+void coalesce(Function& function) { Coalescer(function).run(); }
+
+}  // namespace terac::codegen

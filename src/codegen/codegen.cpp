@@ -1,0 +1,105 @@
+// Registers are numbered last, and nothing is inserted then. When they do not suffice, the kernel is generated again
+// with a lower budget, which first costs only full groups and fetch batches, and then spills.
+#include "codegen/codegen.h"
+
+#include "codegen/coalesce.h"
+#include "codegen/control.h"
+#include "codegen/emit.h"
+#include "codegen/number.h"
+#include "codegen/pack.h"
+#include "codegen/scheduler.h"
+#include "codegen/select.h"
+#include "codegen/spill.h"
+#include "codegen/trace.h"
+#include "isa/usage.h"
+#include "support/text.h"
+
+namespace terac::codegen {
+namespace {
+
+// Ten wavefronts of a kernel with this many GPRs fit on a SIMD, which hides most of a fetch's latency.
+constexpr uint32_t wanted_gprs = 24;
+constexpr int clause_temporaries = isa::channel_count * (isa::gpr_addresses - isa::first_clause_temporary);
+
+// In 32-bit values.
+struct Budget {
+    int wanted;  // what scheduling and packing may run up
+    int limit;   // above which values are spilled
+};
+
+// Returns the highest pressure of any block.
+int schedule(Function& function, const Liveness& liveness, const Options& options, int budget) {
+    Graph graph;
+    Scheduler scheduler(options.direction, budget);
+    Scheduler::Observer observer;
+    if (options.trace) observer = [&](const Pick& pick) { trace_pick(*options.trace, pick); };
+    int peak = 0;
+    std::vector<Inst> ordered;
+    for (const Step& step : function.steps) {
+        if (step.kind != Step::Kind::code) continue;
+        std::vector<Inst>& insts = function.blocks[step.block].insts;
+        graph.build(insts, liveness.in(step.block), liveness.out(step.block), function.variables.size());
+        if (options.trace) trace_graph(*options.trace, step.block, graph);
+        const std::span<const Node> order = scheduler.schedule(graph, observer);
+        peak = std::max(peak, scheduler.peak());
+        if (std::ranges::is_sorted(order)) continue;
+        ordered.clear();
+        for (const Node node : order) ordered.push_back(graph[node]);
+        std::swap(insts, ordered);
+    }
+    return peak;
+}
+
+bool try_generate(const ir::Function& lowered, const Options& options, Budget budget, isa::Kernel& kernel) {
+    Function function = select(lowered, options.chip);
+    function.scratch_rows = options.scratch_rows;
+    coalesce(function);
+    tidy_control(function, options.chip);
+    Liveness liveness(function);
+    if (schedule(function, liveness, options, budget.wanted) > budget.limit) {
+        spill(function, liveness, budget.limit);
+        liveness = Liveness(function);
+    }
+    if (function.scratch_rows > isa::max_scratch_elements)
+        throw Error(kernel.position,
+                    concat("'", kernel.name, "' has more live values than registers and scratch can hold"));
+    Packed packed = pack(function, liveness, options.chip, budget.wanted);
+    const auto gprs = number_registers(packed, function, liveness, options.array_rows, options.max_gprs);
+    if (!gprs) return false;
+
+    kernel.program = emit(std::move(packed), function, options.chip);
+    kernel.resources.gprs = *gprs;
+    kernel.resources.stack_size = used_stack_size(kernel.program, options.chip);
+    kernel.resources.scratch_bytes = function.scratch_rows * isa::scratch_element_bytes;
+    kernel.resources.services = used_services(kernel.program);
+    return true;
+}
+
+// All the wavefronts of a work-group must find their stacks on one SIMD.
+void check_stack(const isa::Kernel& kernel, const isa::Chip& chip) {
+    const uint32_t most =
+        std::min(255U, chip.stack_entries / divide_up(kernel.signature.max_work_group, chip.wavefront));
+    if (kernel.resources.stack_size > most)
+        throw Error(kernel.position,
+                    concat("the loops of '", kernel.name, "' nest too deeply: it needs ", kernel.resources.stack_size,
+                           " stack entries, and ", chip.name, " has ", most, " for each wavefront"));
+}
+
+}  // namespace
+
+void generate(const ir::Function& lowered, const Options& options, isa::Kernel& kernel) {
+    const uint32_t gprs = options.max_gprs - options.array_rows;
+    Budget budget{static_cast<int>(4 * std::min(gprs, wanted_gprs)), static_cast<int>(4 * gprs) + clause_temporaries};
+    const size_t trace_size = options.trace ? options.trace->size() : 0;
+    while (!try_generate(lowered, options, budget, kernel)) {
+        if (budget.limit == min_spill_limit && budget.wanted == 0)
+            throw Error(kernel.position, concat("'", kernel.name, "' does not fit in ", options.max_gprs, " GPRs"),
+                        "allow it more with --max-gprs");
+        if (options.trace) options.trace->resize(trace_size);
+        budget.limit = std::max(budget.limit * 7 / 8, min_spill_limit);
+        budget.wanted = std::min(budget.wanted * 2 / 3, budget.limit);
+    }
+    check_stack(kernel, options.chip);
+}
+
+}  // namespace terac::codegen

@@ -1,0 +1,24 @@
+// The back end: from lowered IR to a machine program that fits its registers.
+#pragma once
+
+#include <string>
+
+#include "codegen/direction.h"
+#include "ir/function.h"
+#include "isa/module.h"
+
+namespace terac::codegen {
+
+struct Options {
+    const isa::Chip& chip;
+    uint32_t max_gprs;
+    uint32_t array_rows = 0;    // GPRs that lowering has given to private arrays
+    uint32_t scratch_rows = 0;  // elements of scratch, likewise
+    Direction direction = Direction::both;
+    std::string* trace = nullptr;  // takes the scheduler's trace
+};
+
+// Fills in the kernel's program, and its resources except for the LDS.
+void generate(const ir::Function& lowered, const Options& options, isa::Kernel& kernel);
+
+}  // namespace terac::codegen

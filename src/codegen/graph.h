@@ -1,0 +1,87 @@
+// The dependence graph of one block, which the scheduler and the packer both walk. Node n is the block's instruction n,
+// so every edge runs forward. Memory is ordered by a chain for each kind, which keeps the graph linear in size.
+#pragma once
+
+#include "codegen/machine.h"
+#include "support/groups.h"
+
+namespace terac::codegen {
+
+using Node = Id<struct NodeTag>;
+// One value of a variable, from its write to its last read.
+using Life = Id<struct LifeTag>;
+
+struct Dependence {
+    Node node;
+    uint32_t latency;  // in groups; 0 allows the same group
+};
+
+class Graph {
+public:
+    struct LifeInfo {
+        Var var;
+        Node writer;  // absent if it comes into the block
+        Node last_reader;
+        uint32_t reader_count = 0;
+        bool is_live_out = false;
+
+        bool is_used() const { return reader_count != 0 || is_live_out; }
+    };
+
+    // One object serves block after block, so that its arrays are allocated once.
+    void build(std::span<const Inst> insts, std::span<const Var> live_in, std::span<const Var> live_out,
+               size_t variable_count);
+
+    uint32_t size() const { return static_cast<uint32_t>(insts_.size()); }
+    IdRange<Node> nodes() const { return {Node(0), Node(size())}; }
+    const Inst& operator[](Node node) const { return insts_[node.index()]; }
+    const LifeInfo& operator[](Life life) const { return lives_[life]; }
+    IdRange<Life> lives() const { return lives_.ids(); }
+    uint32_t live_in_count() const { return starts_[Node(0)].life; }
+
+    // A pair of nodes may have several edges.
+    std::span<const Dependence> predecessors(Node node) const {
+        return {edges_.data() + starts_[node].edge, edges_.data() + starts_[node + 1].edge};
+    }
+    std::span<const Dependence> successors(Node node) const { return successors_[node]; }
+    // Each once.
+    std::span<const Life> reads(Node node) const {
+        return {reads_.data() + starts_[node].read, reads_.data() + starts_[node + 1].read};
+    }
+    IdRange<Life> writes(Node node) const { return {Life(starts_[node].life), Life(starts_[node + 1].life)}; }
+
+private:
+    struct Starts {
+        uint32_t edge, read, life;
+    };
+    struct Reader {
+        Node node;
+        Id<Reader> earlier;
+    };
+    struct Chain {
+        std::vector<Node> writes;
+        std::vector<Node> reads;  // since the last write
+    };
+
+    void begin_life(Var var, Node writer);
+    void add_registers(Node node);
+    void add_memory(Node node, Chain& chain);
+    void add_end(Node predicate);
+    void depend(Node earlier, Node later, uint32_t latency);
+
+    std::span<const Inst> insts_;
+    IdVector<Node, Starts> starts_;
+    std::vector<Dependence> edges_;
+    Groups<Node, Dependence> successors_;
+    std::vector<Life> reads_;
+    IdVector<Life, LifeInfo> lives_;
+
+    IdVector<Var, Life> current_;
+    IdVector<Life, Id<Reader>> latest_readers_;
+    IdVector<Id<Reader>, Reader> readers_;
+    std::array<Chain, memory_count> chains_;
+    Groups<Node, Dependence>::Entries forward_;
+    IdVector<Node, uint8_t> has_successor_;
+};
+
+}  // namespace terac::codegen

@@ -1,0 +1,103 @@
+// One ALU group while it is being filled. It admits an instruction only if slots, read ports, literals and kcache ports
+// all still work out, and leaves the choice of channels until the group is closed.
+#pragma once
+
+#include "codegen/machine.h"
+#include "isa/bank_swizzle.h"
+
+namespace terac::codegen {
+
+// What one slot will hold.
+struct Lane {
+    isa::AluInst inst;
+    Var result;
+    std::array<Var, 3> reads;  // the variables that come from GPRs
+    isa::SlotReads ports;
+};
+
+// An instruction, which may take several slots.
+struct Member {
+    // How its lanes lie: one that may be anywhere, copies of one of which one keeps the result, or a row of different
+    // ones.
+    enum class Shape : uint8_t { single, repeated, row };
+
+    Shape shape = Shape::single;
+    uint8_t width = 1;
+    bool may_be_vector = true;
+    bool may_be_trans = false;
+    bool is_forwarded = true;         // its result can be read as PV or PS
+    Channels channels = any_channel;  // where its result may go; for a row, the slots that it takes
+};
+
+class Group {
+public:
+    // What the group's instructions may read besides GPRs and constants.
+    struct Forward {
+        Var var;
+        isa::AluSource source;
+    };
+    using Forwards = std::array<Forward, isa::slot_count + 2>;  // PV, PS and the two LDS queues
+    using Loads = std::array<int, isa::channel_count>;
+
+    Group(const isa::Chip& chip, IdVector<Var, Variable>& variables) : chip_(chip), variables_(variables) {}
+
+    void clear();
+    bool is_empty() const { return member_count_ == 0; }
+    unsigned free_vector_slots() const { return isa::channel_count - vector_width_; }
+    bool has_free_trans() const { return !chip_.is_cayman() && trans_ == nobody; }
+
+    // Starts a candidate, which then gets its lanes and their sources, and is tried.
+    void begin();
+    Lane& add_lane(isa::AluOp op, Var result = {});
+    void set_source(Lane& lane, unsigned index, Operand operand);
+    // Slot t is taken by an instruction that has a choice only if `may_fill_trans`.
+    bool try_add(Member member, bool may_fill_trans);
+    // The same, in place of the member that writes `result`, which is a single one.
+    bool try_replace(Var result, Member member);
+
+    // Settles slots and channels, preferring the channels with the least load. Returns the lanes by slot, with null for
+    // an empty one, and prepares the forwards of the next group.
+    std::array<Lane*, isa::slot_count> close(Loads loads);
+    const std::array<uint32_t, 4>& literals() const { return constants_.literals; }
+    unsigned literal_count() const { return constants_.literal_count; }
+
+    Forwards forwards;
+
+private:
+    static constexpr unsigned nobody = 255;
+
+    struct Placed : Member {
+        uint8_t first_lane;
+    };
+    struct Constants {
+        std::array<uint32_t, 4> literals;
+        std::array<uint32_t, 2> halves;  // of kcache constants
+        uint8_t literal_count, half_count;
+    };
+    // A set of sets of vector slots: bit s stands for the slots that s has bits for.
+    using Fillings = uint16_t;
+
+    static Fillings extend(Fillings before, const Member& member);
+    bool fits(unsigned trans);
+    Channels choose_slots(unsigned index, Channels taken, const Loads& loads) const;
+    void settle(Lane& lane, unsigned slot, unsigned channel, Loads& loads);
+
+    const isa::Chip& chip_;
+    IdVector<Var, Variable>& variables_;
+    // Room for a full group, a member that was replaced in each queue, a candidate, and a NOP.
+    std::array<Lane, isa::slot_count + 2 + isa::channel_count + 1> lanes_;
+    std::array<Placed, isa::slot_count + 1> members_;
+    unsigned lane_count_ = 0, member_count_ = 0, vector_width_ = 0;
+    unsigned trans_ = nobody;  // the member in slot t
+    Constants constants_ = {};
+
+    unsigned candidate_end_ = 0;
+    Constants candidate_constants_ = {};
+    bool is_unreadable_ = false;  // one of its sources cannot be had in this group
+    bool reads_queue_ = false;
+};
+
+// Of equals it takes the last, as x is wanted for much else.
+unsigned least_loaded(Channels channels, const Group::Loads& loads);
+
+}  // namespace terac::codegen

@@ -1,0 +1,51 @@
+// Which variables are live at the ends of each block, and the stretches of time in which each is live.
+#pragma once
+
+#include "codegen/machine.h"
+#include "support/groups.h"
+
+namespace terac::codegen {
+
+class Liveness {
+public:
+    // Walks back from each use to the definitions, so it costs as much as the answer is long.
+    explicit Liveness(const Function& function);
+
+    std::span<const Var> in(Block block) const { return in_[block]; }
+    std::span<const Var> out(Block block) const { return out_[block]; }
+
+private:
+    Groups<Block, Var> in_, out_;
+};
+
+// Both ends belong to it.
+struct Segment {
+    uint32_t first, last;
+};
+
+// Collects segments from a backward walk over the code. An instruction at time t reads at t and writes at t + 1.
+class SegmentCollector {
+public:
+    explicit SegmentCollector(size_t variable_count) : last_reads_(variable_count, dead) {}
+
+    bool is_live(Var var) const { return last_reads_[var] != dead; }
+    void read(Var var, uint32_t time) {
+        if (!is_live(var)) last_reads_[var] = time;
+    }
+    // A value that nothing reads still takes a register for a moment.
+    void write(Var var, uint32_t time) {
+        segments_.push_back({var, {time, is_live(var) ? last_reads_[var] : time}});
+        last_reads_[var] = dead;
+    }
+
+    // The latest segment of each variable comes first.
+    Groups<Var, Segment> finish() const { return {last_reads_.size(), segments_}; }
+
+private:
+    static constexpr uint32_t dead = UINT32_MAX;
+
+    IdVector<Var, uint32_t> last_reads_;
+    Groups<Var, Segment>::Entries segments_;
+};
+
+}  // namespace terac::codegen

@@ -1,0 +1,38 @@
+// Register pressure of a block that is issued from the top, in about the order of its nodes.
+//
+// It knows how many values will be live after each node if the rest keeps that order. So it can say exactly whether a
+// node may go early, and a greedy choice can never force the pressure up later on.
+#pragma once
+
+#include "codegen/graph.h"
+
+namespace terac::codegen {
+
+class Pressure {
+public:
+    void reset(const Graph& graph);
+
+    // The most values that are live at once in the graph's own order.
+    int peak() const { return peak_; }
+    // The first node that is not issued.
+    Node frontier() const { return frontier_; }
+    bool is_last_read(Life life) const { return unread_[life] == 1 && !(*graph_)[life].is_live_out; }
+    // The values that issuing the node now would add, less those that it would end.
+    int growth(Node node) const;
+    // Whether `extra` more values can be live from now until `end` without passing `limit`.
+    bool has_room(Node end, int extra, int limit) const;
+
+    void issue(Node node);
+
+private:
+    void add(Node first, Node end, int change);
+
+    const Graph* graph_ = nullptr;
+    IdVector<Node, int> live_after_;
+    IdVector<Node, uint8_t> is_issued_;
+    IdVector<Life, uint32_t> unread_;
+    Node frontier_;
+    int peak_ = 0;
+};
+
+}  // namespace terac::codegen

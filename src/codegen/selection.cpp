@@ -1,0 +1,173 @@
+#include "codegen/selection.h"
+
+#include <algorithm>
+
+namespace terac::codegen {
+
+using ir::Op;
+using ir::Space;
+using ir::Value;
+
+namespace {
+
+constexpr uint32_t sign_bit = 0x80000000;
+
+// Where the launch's sizes lie in the argument buffer.
+constexpr uint32_t group_count_word = 0, global_size_word = 3, local_size_word = 6;
+
+bool is_double(const ir::Function& function, Value value) { return function.type(value).bits() == 64; }
+
+bool is_modifier(const ir::Function& function, Value value) {
+    return function.is(value, Op::fneg) || function.is(value, Op::fabs);
+}
+
+// Strips fneg, and fabs if `may_be_absolute`, off `value`, and returns an empty operand that has them as modifiers.
+Operand strip_modifiers(const ir::Function& function, Value& value, bool may_be_absolute) {
+    Operand modifiers;
+    while (function.is(value, Op::fneg) || (may_be_absolute && function.is(value, Op::fabs))) {
+        if (!modifiers.absolute) (function.is(value, Op::fneg) ? modifiers.negate : modifiers.absolute) ^= true;
+        value = function.operand(value, 0);
+    }
+    return modifiers;
+}
+
+Operand modified(Operand operand, Operand modifiers) {
+    operand.negate = modifiers.negate;
+    operand.absolute = modifiers.absolute;
+    return operand;
+}
+
+}  // namespace
+
+Selection::Selection(const ir::Function& function, const isa::Chip& target)
+    : in(function), chip(target), uses(function), vars_(function.insts().size()) {
+    out.variables.reserve(function.insts().size());
+}
+
+// What an instruction demands of its results' channels is settled here, before any user can demand otherwise.
+void Selection::define_variables(Value value) {
+    const ir::Inst& inst = in[value];
+    const Value access = inst.op == Op::result ? in.operand(value, 0) : value;
+    if (in.is(access, Op::load) && in[access].results > 1 && in[access].space != Space::registers) {
+        const unsigned count = in[access].results;
+        const bool is_lds = in[access].space == Space::local;
+        // Both results of an LDS pair are taken in one group, whose slot x is for the next operation.
+        const unsigned turn = rotation_++;
+        const Tuple tuple = is_lds ? Tuple{} : out.add_tuple();
+        for (unsigned k = 0; k < count; ++k) {
+            const unsigned channel = is_lds ? 1 + (turn + k) % 3 : count == 2 ? turn % 2 * 2 + k : k;
+            if (uses.count(access + k) != 0) vars_[access + k] = temporary(only(channel), tuple);
+        }
+    } else if (inst.op != Op::param && (is_double(in, value) || (ir::is_arithmetic(inst.op) && inst.op != Op::high &&
+                                                                 is_double(in, in.operand(value, 0))))) {
+        const unsigned pair = rotation_++ % 2 * 2;
+        vars_[value] = temporary(only(pair));
+        if (is_double(in, value)) temporary(only(pair + 1));
+    } else {
+        vars_[value] = temporary();
+    }
+}
+
+Var Selection::var(Value value, bool high) {
+    if (!vars_[value]) define_variables(value);
+    return vars_[value] + (high ? 1 : 0);
+}
+
+Operand Selection::launch_register(uint32_t gpr, uint32_t channel) {
+    Var& var = launch_vars_[4 * gpr + channel];
+    if (!var) var = temporary(only(channel), Tuple(gpr));
+    return Operand::of(var);
+}
+
+// An i1 is a mask, a narrow load has extended its result, and a narrow store ignores the upper bits, so some
+// conversions are their operands.
+Operand Selection::operand(Value value) {
+    if (is_constant(value)) {
+        const auto bits = static_cast<uint32_t>(in.ones(value));
+        return Operand::constant(in.type(value) == ir::i1 ? 0 - bits : bits);
+    }
+    const ir::Inst& inst = in[value];
+    switch (inst.op) {
+    case Op::local_id: return launch_register(0, inst.immediate);
+    case Op::group_id: return launch_register(1, inst.immediate);
+    case Op::group_count: return Operand::argument(group_count_word + inst.immediate);
+    case Op::global_size: return Operand::argument(global_size_word + inst.immediate);
+    case Op::local_size: return Operand::argument(local_size_word + inst.immediate);
+    case Op::argument: return Operand::argument(inst.immediate);
+    case Op::trunc: return operand(in.operand(value, 0));
+    case Op::zext:
+    case Op::sext:
+        if (const Value narrow = in.operand(value, 0); (in.type(narrow) == ir::i1) == (inst.op == Op::sext))
+            return operand(narrow);
+        break;
+    case Op::low:
+    case Op::high:
+        if (const Value whole = in.operand(value, 0); inst.op == Op::low || !is_modifier(in, whole))
+            return double_operand(whole)[inst.op == Op::high ? 1 : 0];
+        break;
+    default: break;
+    }
+    return Operand::of(var(value));
+}
+
+Operand Selection::float_operand(Value value, isa::AluOp op) {
+    Operand modifiers = strip_modifiers(in, value, info(op).form == isa::AluForm::op2);
+    Operand plain = operand(value);
+    if (plain.kind == Operand::Kind::constant && plain.bits > sign_bit && isa::inline_constant(plain.bits ^ sign_bit)) {
+        plain.bits ^= sign_bit;
+        modifiers.negate = true;
+    }
+    return modified(plain, modifiers);
+}
+
+std::array<Operand, 2> Selection::double_operand(Value value) {
+    const Operand modifiers = strip_modifiers(in, value, true);
+    if (const auto bits = in.constant(value))
+        return {Operand::constant(static_cast<uint32_t>(*bits)), Operand::constant(static_cast<uint32_t>(*bits >> 32))};
+    if (in.is(value, Op::pack))
+        return {operand(in.operand(value, 0)), modified(operand(in.operand(value, 1)), modifiers)};
+    return {Operand::of(var(value)), modified(Operand::of(var(value, true)), modifiers)};
+}
+
+Operand Selection::in_register(Operand operand, Channels channels) {
+    if (const Var var = operand.var(); var && (out.variables[var].channels & channels) != 0) {
+        out.variables[var].channels &= channels;
+        return operand;
+    }
+    const Var copy = temporary(channels);
+    code_.push_back(Inst::move(copy, modified(operand, {})));
+    return modified(Operand::of(copy), operand);
+}
+
+// A group reads two halves of kcache constants and four literals at most.
+void Selection::emit(Inst inst) {
+    if (inst.source_count > 2) {
+        std::array<uint32_t, 2> halves;
+        std::array<uint32_t, 4> literals;
+        size_t half_count = 0, literal_count = 0;
+        const auto admit = [](auto& taken, size_t& count, uint32_t wanted) {
+            if (std::find(taken.begin(), taken.begin() + count, wanted) != taken.begin() + count) return true;
+            if (count == taken.size()) return false;
+            taken[count++] = wanted;
+            return true;
+        };
+        for (unsigned i = 0; i < inst.source_count; ++i) {
+            Operand& source = inst.source_array[i];
+            const bool is_literal = source.kind == Operand::Kind::constant && !isa::inline_constant(source.bits);
+            if ((source.kind == Operand::Kind::argument && !admit(halves, half_count, source.bits / 2)) ||
+                (is_literal && !admit(literals, literal_count, source.bits)))
+                source = in_register(source, info(inst.op).is_64_bit() ? word_channels(i % 2 != 0) : any_channel);
+        }
+    }
+    code_.push_back(inst);
+}
+
+void Selection::end_value() { std::reverse(code_.begin() + static_cast<std::ptrdiff_t>(value_start_), code_.end()); }
+
+std::vector<Inst> Selection::take_code() {
+    std::vector<Inst> code(code_.rbegin(), code_.rend());
+    code_.clear();
+    return code;
+}
+
+}  // namespace terac::codegen

@@ -1,0 +1,72 @@
+// The state of instruction selection: what each IR value has become, and the code of the block in hand.
+//
+// Selection runs backwards, and a value gets an instruction only if a later one asked for it as an operand. So a rule
+// that swallows its operands leaves nothing behind.
+#pragma once
+
+#include "codegen/machine.h"
+#include "ir/function.h"
+#include "ir/uses.h"
+
+namespace terac::codegen {
+
+// Low words lie in x or z and high words in y or w, so that the six words of three doubles can be read at once.
+constexpr Channels word_channels(bool high) { return high ? only(1) | only(3) : only(0) | only(2); }
+
+class Selection {
+public:
+    Selection(const ir::Function& function, const isa::Chip& target);
+
+    // The variable that holds a value, or word `high` of a double. Asking for it makes the value needed.
+    Var var(ir::Value value, bool high = false);
+    // Absent, unless it is needed.
+    Var needed(ir::Value value) const { return vars_[value]; }
+    Var temporary(Channels channels = any_channel, Tuple tuple = {}) { return out.variables.add({channels, tuple}); }
+
+    Operand operand(ir::Value value);
+    // Takes in fneg and, if the opcode has room for it, fabs.
+    Operand float_operand(ir::Value value, isa::AluOp op);
+    // The low word and the high one, which carries the modifiers.
+    std::array<Operand, 2> double_operand(ir::Value value);
+    // Moves the operand to a new variable, unless it is a variable that can be held to `channels`.
+    Operand in_register(Operand operand, Channels channels = any_channel);
+
+    // The instructions of one value go forwards between these, although the values go backwards.
+    void begin_value() { value_start_ = code_.size(); }
+    void end_value();
+    // Moves constants to registers as far as is needed for the instruction to fit in a group of its own.
+    void emit(Inst inst);
+    void emit(isa::AluOp op, Var result, std::initializer_list<Operand> sources) {
+        emit(Inst::alu(op, result, sources));
+    }
+    void begin_block(ir::Block block) { block_start_ = in[block].first; }
+    std::vector<Inst> take_code();
+
+    // Whether the value is `op`, in the block in hand. Swallowing one from elsewhere might move work into a loop.
+    bool is_near(ir::Value value, ir::Op op) const { return in.is(value, op) && value >= block_start_; }
+    // Whether nothing else wants it either.
+    bool is_own(ir::Value value, ir::Op op) const { return is_near(value, op) && uses.count(value) == 1; }
+
+    const ir::Function& in;
+    const isa::Chip& chip;
+    const ir::Uses uses;
+    Function out;
+
+private:
+    void define_variables(ir::Value value);
+    Operand launch_register(uint32_t gpr, uint32_t channel);
+
+    IdVector<ir::Value, Var> vars_;
+    std::array<Var, 4 * launch_tuples> launch_vars_;
+    unsigned rotation_ = 0;  // spreads results that have fixed channels over all four
+    std::vector<Inst> code_;
+    size_t value_start_ = 0;
+    ir::Value block_start_;
+};
+
+// These three select one instruction of their kind each.
+void select_arithmetic(Selection& s, ir::Value value);
+void select_access(Selection& s, ir::Value access);
+void select_predicate(Selection& s, ir::Value condition);
+
+}  // namespace terac::codegen
