@@ -34,6 +34,19 @@ mc::Object read_object(const Source& input, const isa::Chip* chip) {
     return object;
 }
 
+// Prints its text when it goes, so that an error does not lose the trace that led up to it.
+struct Log {
+    std::string text;
+    ~Log() { std::fwrite(text.data(), 1, text.size(), stderr); }
+};
+
+mc::Object compile_object(const Options& options, const Source& input) {
+    CompileOptions compiler = options.compiler;
+    compiler.chip = options.chip;
+    Log log;
+    return mc::encode_module(compile(read_module(input), compiler, log.text));
+}
+
 }  // namespace
 
 void Invocation::report(std::span<const Diagnostic> diagnostics) const {
@@ -61,7 +74,7 @@ InputKind kind_of(const Source& input) {
 
 mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind) {
     if (kind == InputKind::object) return read_object(input, invocation.options.chip);
-    if (kind == InputKind::ir) throw Error(input.whole(), "terac does not compile IR");
+    if (kind == InputKind::ir) return compile_object(invocation.options, input);
     mc::Diagnostics diagnostics;
     mc::Object object = mc::assemble(input, invocation.options.chip, diagnostics);
     // The checker walks a kernel more than once, and a reader goes down the file.

@@ -28,8 +28,8 @@ struct Value {
 
     // The enumerators are in the order of the words.
     template <class Enum>
-    Enum choice(std::initializer_list<std::string_view> words) const {
-        const auto* word = std::ranges::find(words, text);
+    Enum choice(const std::vector<std::string_view>& words) const {
+        const auto word = std::ranges::find(words, text);
         if (word != words.end()) return static_cast<Enum>(word - words.begin());
         std::string list;
         for (const std::string_view other : words) append(list, list.empty() ? "one of " : ", ", other);
@@ -65,17 +65,19 @@ constexpr Option option_table[] = {
     {"-filetype", "=TYPE", file_type_options, "obj, asm, tir or null; else by the output's extension, else obj",
      [](Options& o, const Value& v) { o.file_type = v.choice<FileType>({"obj", "asm", "tir", "null"}); }},
     {"-O", "N", compiler_options, "how hard to optimise, from 0 to 3; 2 by default",
-     [](Options& o, const Value& v) { o.level = v.number(0, 3); }},
+     [](Options& o, const Value& v) { o.compiler.level = v.number(0, 3); }},
     {"--max-work-group", "=N", compiler_options, "the most work-items that a group may be given; 256 by default",
-     [](Options& o, const Value& v) { o.max_work_group = v.number(1, isa::default_max_work_group); }},
+     [](Options& o, const Value& v) { o.compiler.max_work_group = v.number(1, isa::default_max_work_group); }},
     {"--max-gprs", "=N", compiler_options, "the most registers that a kernel may use",
-     [](Options& o, const Value& v) { o.max_gprs = v.number(2, isa::safe_gprs); }},
+     [](Options& o, const Value& v) { o.compiler.max_gprs = v.number(min_max_gprs, isa::safe_gprs); }},
     {"--sched", "=END", compiler_options, "schedule from the top, the bottom or both; both by default",
-     [](Options& o, const Value& v) { v.choice<int>({"top", "bottom", "both"}); o.schedule = v.text; }},
+     [](Options& o, const Value& v) { o.compiler.direction = v.choice<codegen::Direction>({"top", "bottom", "both"}); }},
     {"--trace-sched", "", compiler_options, "print the scheduler's four queues and the reason for each pick",
-     [](Options& o, const Value&) { o.trace_schedule = true; }},
-    {"--print-after", "=PASS", compiler_options, "print the program after this pass",
-     [](Options& o, const Value& v) { o.print_after = v.text; }},
+     [](Options& o, const Value&) { o.compiler.trace_schedule = true; }},
+    {"--print-after", "=PASS", compiler_options, "print each kernel's IR after this pass",
+     [](Options& o, const Value& v) { o.compiler.print_after = pass_names()[v.choice<size_t>(pass_names())]; }},
+    {"--verify", "", compiler_options, "verify the IR after every pass",
+     [](Options& o, const Value&) { o.compiler.verify = true; }},
     {"--json", "", json_options, "print JSON",
      [](Options& o, const Value&) { o.json = true; }},
     {"--interpret", "", run_options, "run the IR itself instead of compiled code",

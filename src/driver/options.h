@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/compile.h"
 #include "isa/chip.h"
 #include "sim/simulator.h"
 
@@ -22,16 +23,10 @@ struct Options {
     bool json = false;
     bool interpret = false;
     std::string buffer_folder;  // --out
+    CompileOptions compiler;    // but for the chip
     sim::Options simulator;
     bool help = false;
     bool version = false;
-
-    unsigned level = 2;
-    std::string_view schedule = "both";
-    bool trace_schedule = false;
-    std::string print_after;
-    unsigned max_work_group = 0;
-    unsigned max_gprs = 0;
 };
 
 // A command takes the options of some of these groups.

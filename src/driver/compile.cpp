@@ -1,0 +1,124 @@
+#include "driver/compile.h"
+
+#include <algorithm>
+
+#include "codegen/codegen.h"
+#include "ir/printer.h"
+#include "ir/verifier.h"
+#include "lower/memory.h"
+#include "lower/words.h"
+#include "mc/check.h"
+#include "opt/inline.h"
+#include "opt/promote.h"
+#include "opt/reduce.h"
+#include "support/text.h"
+
+namespace terac::driver {
+namespace {
+
+// What the passes over one kernel share.
+struct Context {
+    ir::FunctionId kernel;
+    lower::MemoryTarget target;
+    lower::Frame frame = {};
+};
+
+// Empty if the pass had nothing to do.
+using Result = std::optional<ir::Function>;
+
+struct Pass {
+    std::string_view name;
+    unsigned level;  // the lowest -O at which it runs
+    Result (*run)(const ir::Function&, Context&);
+};
+
+template <auto pass>
+Result alone(const ir::Function& function, Context&) {
+    return pass(function);
+}
+
+Result inline_calls(const ir::Function&, Context& context) {
+    Result kernel = opt::inline_calls(context.target.module, context.kernel);
+    kernel->signature.max_work_group = context.target.arguments.signature.max_work_group;
+    return kernel;
+}
+
+Result lower_memory(const ir::Function& function, Context& context) {
+    return lower::lower_memory(function, context.target, context.frame);
+}
+
+Result split_words(const ir::Function& function, Context& context) {
+    return lower::split_words(function, context.target.chip);
+}
+
+constexpr Pass passes[] = {
+    {"inline", 0, inline_calls},
+    {"reduce", 0, alone<opt::make_reducible>},
+    {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
+    {"memory", 0, lower_memory},
+    {"words", 0, split_words},
+};
+
+const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& options) {
+    const isa::Chip* chip = options.chip          ? options.chip
+                            : module.chip.empty() ? &isa::default_chip()
+                                                  : isa::find_chip(module.chip);
+    const Position position = module.functions.empty() ? Position{} : module.functions.front().signature.position;
+    if (!chip)
+        throw Error(position, concat("the input is for '", module.chip, "', which is no chip that terac knows"),
+                    "name one with -mcpu");
+    if (!chip->runs_kernels())
+        throw Error(position, concat(chip->name, " cannot run kernels, as it cannot write to a buffer"),
+                    "name a chip from cedar to cayman with -mcpu");
+    return *chip;
+}
+
+isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lower::Tables& tables,
+                           const isa::Chip& chip, const CompileOptions& options, std::string& log) {
+    const ir::Signature& signature = module.functions[id].signature;
+    lower::Arguments arguments = lower::lay_out_arguments(signature);
+    uint32_t& work_group = arguments.signature.max_work_group;
+    work_group = std::min(work_group, options.max_work_group);
+    const uint32_t max_gprs = std::min(chip.max_gprs(work_group), options.max_gprs);
+
+    Context context{id, {chip, max_gprs, module, tables, arguments}};
+    ir::Function function;
+    for (const Pass& pass : passes) {
+        if (pass.level > options.level) continue;
+        if (Result result = pass.run(function, context)) function = std::move(*result);
+        if (pass.name == options.print_after) log += ir::print(module, function);
+        if (options.verify) ir::verify(module, function);
+    }
+
+    isa::Kernel kernel{
+        .name = signature.name, .signature = std::move(arguments.signature), .position = signature.position};
+    kernel.resources.lds_bytes = context.frame.lds_bytes;
+    if (options.trace_schedule) append(log, "kernel ", kernel.name, '\n');
+    codegen::generate(function,
+                      {chip, max_gprs, context.frame.register_rows, context.frame.scratch_rows, options.direction,
+                       options.trace_schedule ? &log : nullptr},
+                      kernel);
+    return kernel;
+}
+
+}  // namespace
+
+std::vector<std::string_view> pass_names() {
+    std::vector<std::string_view> names;
+    std::ranges::transform(passes, std::back_inserter(names), &Pass::name);
+    return names;
+}
+
+isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log) {
+    isa::Module compiled{&chip_for(module, options)};
+    lower::Tables tables = lower::lay_out_tables(module);
+    for (const ir::FunctionId id : module.functions.ids())
+        if (const ir::Function& function = module.functions[id]; function.signature.is_kernel && function.is_defined())
+            compiled.kernels.push_back(compile_kernel(module, id, tables, *compiled.chip, options, log));
+    compiled.data = std::move(tables.bytes);
+    if (const mc::Diagnostics faults = mc::check(compiled); !faults.empty())
+        internal_error("the back end", faults.front().message);
+    return compiled;
+}
+
+}  // namespace terac::driver

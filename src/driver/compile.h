@@ -1,0 +1,31 @@
+// The compiler: the list of passes, and the loop that runs it on each kernel.
+#pragma once
+
+#include <string>
+
+#include "codegen/direction.h"
+#include "ir/module.h"
+#include "isa/module.h"
+
+namespace terac::driver {
+
+inline constexpr unsigned min_max_gprs = 6;
+
+struct CompileOptions {
+    const isa::Chip* chip = nullptr;  // null leaves it to the input
+    unsigned level = 2;
+    codegen::Direction direction = codegen::Direction::both;
+    unsigned max_work_group = isa::default_max_work_group;
+    unsigned max_gprs = isa::safe_gprs;
+    bool verify = false;  // after every pass
+    bool trace_schedule = false;
+    std::string print_after;  // the name of a pass
+};
+
+// The names of the passes, in order.
+std::vector<std::string_view> pass_names();
+
+// The result has passed the checker. What the options ask to have printed is appended to `log`, even on an error.
+isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log);
+
+}  // namespace terac::driver
