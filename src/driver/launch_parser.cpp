@@ -68,7 +68,7 @@ public:
         return true;
     }
 
-    Position position(std::string_view word) const { return source_.at(word.data()); }
+    Position position(std::string_view word) const { return source_.at(std::to_address(word.begin())); }
     [[noreturn]] void fail(std::string_view word, std::string message, std::string note = {}) const {
         throw Error(position(word), std::move(message), std::move(note));
     }

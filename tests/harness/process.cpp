@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -40,7 +41,7 @@ double seconds(const timeval& time) { return double(time.tv_sec) + double(time.t
 }  // namespace
 
 std::string ProcessResult::failure() const {
-    if (signal == SIGXCPU) return concat("no end after ", int(cpu_seconds + 0.5), " s");
+    if (signal == SIGXCPU) return concat("no end after ", std::lround(cpu_seconds), " s");
     const size_t error = std::min(output.find("error: "), output.find("ERROR: "));
     if (signal != 0 && error == std::string::npos) return strsignal(signal);
     const size_t start = error == std::string::npos ? 0 : output.rfind('\n', error) + 1;

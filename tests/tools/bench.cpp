@@ -115,7 +115,7 @@ public:
     explicit Bench(const harness::Settings& settings)
         : settings_(settings), chip_(settings.chip()), cache_(fs::path(settings["CACHE"]) / chip_.name) {
         if (settings["IR"].empty()) throw std::runtime_error("IR must name a folder of .ll files");
-        if (only() != "" && only() != "modules" && only() != "launches") {
+        if (!only().empty() && only() != "modules" && only() != "launches") {
             throw std::runtime_error("ONLY is modules or launches");
         }
         if (only() == "launches" && settings["LAUNCHES"].empty()) {
