@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "driver/files.h"
+#include "harness/process.h"
 #include "support/half.h"
 #include "support/text.h"
 
@@ -51,6 +51,13 @@ std::string verdict(const std::string& text) {
     return unmet.empty() ? "met" : unmet.front().message;
 }
 
+std::filesystem::path empty_folder() {
+    std::filesystem::path folder = std::filesystem::path(TERAC_BINARY).parent_path() / "launch-test";
+    std::filesystem::remove_all(folder);
+    std::filesystem::create_directories(folder);
+    return folder;
+}
+
 }  // namespace
 
 TEST_CASE("launch: fills") {
@@ -70,8 +77,7 @@ TEST_CASE("launch: fills") {
 }
 
 TEST_CASE("launch: a file fill starts at the launch's folder") {
-    const std::filesystem::path folder = std::filesystem::path(TERAC_BINARY).parent_path() / "launch-test";
-    std::filesystem::create_directories(folder);
+    const std::filesystem::path folder = empty_folder();
     std::ofstream(folder / "data.bin") << "ABCD";
     Sources sources;
     const auto parse_there = [&](const char* text) { return parse_launch(sources.add(folder / "a.launch", text)); };
@@ -166,6 +172,33 @@ TEST_CASE("launch: expectations") {
     CHECK(verdict("buffer f32[1] 102.1\nexpect 100\ntolerance 0.01 1") != "met");
     CHECK(verdict("buffer f32[1] 0x1.000004p0\nexpect 1\ntolerance 2 ulp") == "met");
     CHECK(verdict("buffer f32[1] 0x1.000006p0\nexpect 1\ntolerance 2 ulp") != "met");
+}
+
+TEST_CASE("terac run shows the buffers and the counts, and holds a launch to its expectations") {
+    const std::filesystem::path folder = empty_folder();
+    std::ofstream(folder / "k.s")
+        << "ALU:\n0 t: RECIP_IEEE R2.x, 4.0\nMEM_RAT_CACHELESS_STORE_RAW: RAT(0)[R0].x___, R2\n";
+    std::ofstream(folder / "k.launch")
+        << "global 2\nbuffer f32[3] zero\nexpect 0.25 0.25 0\nscalar i32 1\nbuffer u8[2] 65 66";
+    const auto run = [&](std::vector<std::string> command) {
+        command.insert(command.begin(), {TERAC_BINARY, "run", folder / "k.s", folder / "k.launch"});
+        return harness::run_process(command);
+    };
+
+    const harness::ProcessResult off = run({"--approximate=high", "--out", folder / "out"});
+    CHECK(off.exit_code == 1);
+    CHECK(off.output.find("k.launch:3:1: error: element 0 of argument 0 is 0.25000003, not 0.25") != std::string::npos);
+    CHECK(!std::filesystem::exists(folder / "out"));
+
+    CHECK(run({}).output.starts_with("argument 0, f32[3]: 0.25 0.25 0\nargument 2, u8[2]: unchanged\n\nwavefronts "));
+    const harness::ProcessResult json = run({"--json", "--out", folder / "out"});
+    CHECK(json.succeeded());
+    CHECK(json.output ==
+          R"({"wavefronts": 1, "alu_groups": 1, "alu_instructions": 1, "fetches": 0, "fetch_clauses": 0, )"
+          R"("writes": 1, "cf_instructions": 2, "gprs": 3, "estimated_cycles": 4})"
+          "\n");
+    CHECK(harness::read_whole_file(folder / "out/0.bin") == std::string_view("\0\0\x80\x3E\0\0\x80\x3E\0\0\0\0", 12));
+    CHECK(harness::read_whole_file(folder / "out/2.bin") == "AB");
 }
 
 TEST_CASE("every half converts back to itself, and a tie goes to the even one") {
