@@ -36,17 +36,18 @@ uint64_t random_operand(Random& random, Type type) {
     return type.is_float() ? random_float(random, type) : random.edgy(type.bits());
 }
 
-// Makes the operands meet, so that a sum cancels, a quotient is nearly whole or a root nearly exact.
+// Makes the operands meet, so that a sum cancels, a product nearly underflows, or a quotient or a root is nearly exact.
 void relate(Random& random, const Operation& operation, Operands& x) {
     const Type type = operation.operand;
     const auto times = [&](uint64_t a, uint64_t b) {
         return evaluate(type.is_float() ? Op::fmul : Op::mul, type, type, a, b);
     };
     const uint64_t nudge = random.below(3) - uint64_t{1}, other = random_operand(random, type);
+    const uint64_t least_normal = type == f32 ? std::bit_cast<uint32_t>(FLT_MIN) : std::bit_cast<uint64_t>(DBL_MIN);
     switch (operation.op) {
     case Op::fma: x[2] = (times(x[0], x[1]) ^ type.sign_bit()) + nudge; break;
     case Op::sqrt: x[0] = times(other, other) + nudge; break;
-    case Op::fmul: x[0] = evaluate(Op::fdiv, type, type, other, x[1]) + nudge; break;
+    case Op::fmul: x[0] = evaluate(Op::fdiv, type, type, random.among({other, least_normal}), x[1]) + nudge; break;
     case Op::fdiv:
     case Op::frem:
     case Op::udiv:
