@@ -108,6 +108,7 @@ struct AluInst {
     Position position;
 
     constexpr bool is_lds() const { return op == AluOp::LDS_IDX_OP; }
+    constexpr std::string_view name() const { return is_lds() ? info(lds_op).name : info(op).name; }
     constexpr unsigned source_count() const { return is_lds() ? info(lds_op).sources : info(op).sources; }
     constexpr std::span<const AluSource> used_sources() const { return std::span(sources).first(source_count()); }
 };

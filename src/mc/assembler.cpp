@@ -49,6 +49,7 @@ public:
     }
 
     Object assemble() {
+        if (scanner_.at_end()) throw Error(object_.position, "the listing is empty");
         while (!scanner_.at_end()) {
             if (scanner_.peek() == '.') {
                 parse_directive();
@@ -61,7 +62,7 @@ public:
             }
         }
         close_part();
-        if (object_.text.empty() && !has_directive_) throw Error(object_.position, "the listing is empty");
+
         apply_fixups();
         check_loadable(object_, diagnostics_);
         return std::move(object_);
@@ -118,7 +119,7 @@ private:
         if (directive == std::end(directives)) scanner_.fail("there is no directive .", word);
         scanner_.skip(1 + word.size());
         directive->parse(*this);
-        has_directive_ = true;
+
         if (scanner_.on_same_line() && !scanner_.at_end()) scanner_.expected("the end of the line");
     }
 
@@ -365,7 +366,6 @@ private:
     std::vector<WaitingKernel> waiting_kernels_;
     Value furthest_relocation_;
     Position directive_;  // the last one
-    bool has_directive_ = false;
 
     // The part in hand.
     Part part_ = Part::none;

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "mc/check_context.h"
+#include "mc/encoder.h"
 
 namespace terac::mc {
 namespace {
@@ -96,6 +97,15 @@ void check_program(CheckContext& context, const Signature* signature) {
     check_control_flow(context);
 }
 
+void check_stray_bits(Program& program, const Object& object, const Function& function, Diagnostics& out) {
+    try {
+        require_same_encoding(program, *object.chip, object.bytes_of(function));
+    } catch (const Error& error) {
+        out.push_back({Severity::warning, object.position, concat("in '", function.name, "': ", error.what()),
+                       error.diagnostic().note});
+    }
+}
+
 }  // namespace
 
 void CheckContext::use_gpr(unsigned gpr) {
@@ -166,7 +176,9 @@ Diagnostics check(const Object& object) {
     check_loadable(object, out);
     for (const Function& function : object.functions) {
         try {
-            check_function(decode_function(object, function), function, *object.chip, object.position, out);
+            Program program = decode_function(object, function);
+            check_function(program, function, *object.chip, object.position, out);
+            check_stray_bits(program, object, function, out);
         } catch (const Error& error) {
             out.push_back(error.diagnostic());
         }

@@ -90,7 +90,7 @@ private:
         } else if (filled >> slot) {
             context_.error("a group's instructions must stand in the order x, y, z, w, t");
         } else if (!is_allowed && !is_untried) {
-            context_.error(info(inst.op).name, " runs only in ", rule.words);
+            context_.error(inst.name(), " runs only in ", rule.words);
         } else if (inst.channel >= channel_count || (slot != t && inst.channel != slot)) {
             context_.error("slot ", letter(slot), " can write only its own channel");
         } else if (slot == t && slots == Slots::any && !(filled >> inst.channel & 1)) {

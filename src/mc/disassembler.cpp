@@ -114,11 +114,7 @@ private:
         Diagnostics diagnostics;
         check_function(program, function, chip_, {}, diagnostics);
         if (const Diagnostic* error = first_error(diagnostics)) throw Error(*error);
-        Bytes bytes(lay_out(program, chip_));
-        encode(program, chip_, bytes);
-        if (!std::ranges::equal(bytes, object_.bytes_of(function).first(bytes.size())))
-            throw Error({}, "it has bits that belong to no instruction");
-        return bytes.size();
+        return require_same_encoding(program, chip_, object_.bytes_of(function));
     }
 
     // The instructions are still what a reader wants to see.

@@ -176,4 +176,14 @@ void encode(const Program& program, const Chip& chip, std::span<uint8_t> out) {
     Encoder(program, chip, out).encode_all();
 }
 
+uint32_t require_same_encoding(Program& program, const Chip& chip, ByteView bytes) {
+    const uint32_t size = lay_out(program, chip);
+    Bytes encoded(size);
+    encode(program, chip, encoded);
+    const size_t same = std::ranges::mismatch(encoded, bytes).in1 - encoded.begin();
+    if (same == size) return size;
+    throw Error({}, concat("at address ", same / slot_bytes, ", there are bits that belong to no instruction"),
+                "llc leaves such bits when a clause has more than 128 slots, and its COUNT wraps");
+}
+
 }  // namespace terac::mc

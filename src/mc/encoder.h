@@ -14,4 +14,8 @@ uint32_t lay_out(isa::Program& program, const isa::Chip& chip);
 // Writes a program that has been laid out over zeroed bytes of its size. Throws if a value does not fit its field.
 void encode(const isa::Program& program, const isa::Chip& chip, std::span<uint8_t> out);
 
+// Encodes a program that was decoded from `bytes`, and returns its size. Throws if that gives other bytes, as it does
+// for reserved bits, and for code that no clause reaches.
+uint32_t require_same_encoding(isa::Program& program, const isa::Chip& chip, ByteView bytes);
+
 }  // namespace terac::mc

@@ -149,17 +149,14 @@ private:
         unsigned count = 0;
         for (; count < fields && scanner_.accept(','); ++count) parse_source(inst, count);
         if (count < inst.source_count() || scanner_.peek() == ',') {
-            const std::string_view name = inst.is_lds() ? info(inst.lds_op).name : info(inst.op).name;
-            throw Error(inst.position, concat(name, " takes ", inst.source_count(),
+            throw Error(inst.position, concat(inst.name(), " takes ", inst.source_count(),
                                               inst.source_count() == 1 ? " source" : " sources"));
         }
     }
 
     void parse_source(AluInst& inst, unsigned index) {
         AluSource& source = inst.sources[index];
-        const bool is_signed_number = scanner_.peek() == '-' && (is_digit(scanner_.peek(1)) || at_name(1)) &&
-                                      (!follows_latte(chip_) || source_type(inst, index) == SourceType::integer);
-        source.negate = !is_signed_number && scanner_.accept('-');
+        source.negate = !at_negative_number(source_type(inst, index)) && scanner_.accept('-');
         source.absolute = scanner_.accept('|');
         const bool is_pair = scanner_.peek() == '(';
         std::optional<Value> value;
@@ -186,8 +183,13 @@ private:
         source.channel = channel.value_or(default_channel(chip_, inst, source));
     }
 
-    bool at_name(unsigned ahead) const {
-        return starts_word(scanner_.peek(ahead)) && !is_source_word(scanner_.peek_word(ahead));
+    // Whether a minus here is a number's sign, and not NEG. To latte-assembler it is always NEG, which is of no use
+    // on an integer.
+    bool at_negative_number(SourceType type) const {
+        if (scanner_.peek() != '-') return false;
+        const std::string_view word = scanner_.peek_word(1);
+        if (word.empty() || is_source_word(word)) return false;
+        return !follows_latte(chip_) || (type == SourceType::integer && !spells(word.substr(0, 2), "0x"));
     }
 
     // "(0x40C00000, 6.0f)", where only the bits count.
@@ -205,7 +207,7 @@ private:
 
     Value parse_value(const AluInst& inst, unsigned index) {
         if (!continues_word(scanner_.peek()) && scanner_.peek() != '-') scanner_.expected("a source");
-        Value value = scanner_.expression();
+        Value value = inst.sources[index].negate ? scanner_.term() : scanner_.expression();
         const SourceType type = source_type(inst, index);
         if (type == SourceType::real || (type == SourceType::bits && follows_latte(chip_))) value = value.as_real();
         return value;

@@ -231,7 +231,7 @@ private:
         const bool has_mask_operation =
             inst.update_exec_mask && chip_.is_cayman() && inst.output_modifier != OutputModifier::none;
         put(spelling::slots[number(inst.slot)], ": ");
-        padded(mnemonic_width, inst.is_lds() ? info(inst.lds_op).name : info(inst.op).name,
+        padded(mnemonic_width, inst.name(),
                spelling::output_modifiers[has_mask_operation ? 0 : number(inst.output_modifier)]);
         destination(inst, filled);
         size_t shown = inst.sources.size();

@@ -1,0 +1,129 @@
+// The real binary, as a shell runs it: options, files and exit statuses.
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "harness/listing.h"
+#include "harness/process.h"
+#include "support/text.h"
+
+using namespace terac;
+namespace fs = std::filesystem;
+
+namespace {
+
+// An empty folder that holds k.s, and goes when the test ends.
+class Shell {
+public:
+    Shell() {
+        fs::create_directories(folder_);
+        write("k.s", harness::sample_listing);
+    }
+    ~Shell() {
+        std::error_code ignored;
+        fs::remove_all(folder_, ignored);
+    }
+
+    void write(const std::string& name, std::string_view text) const { std::ofstream(folder_ / name) << text; }
+    std::string read(const std::string& name) const { return harness::read_whole_file(folder_ / name); }
+    auto files() const { return std::distance(fs::directory_iterator(folder_), {}); }
+
+    void expect(const std::string& script, int status, std::string_view part = {}) const {
+        const std::string prelude = R"(cd "$0" || exit 99; binary=$1; terac() { "$binary" "$@"; }; )";
+        const harness::ProcessResult result =
+            harness::run_process({"sh", "-c", prelude + script, folder_, TERAC_BINARY});
+        INFO(script, "\nwanted: ", part, "\n", result.output);
+        CHECK(result.exit_code == status);
+        CHECK((part.empty() ? result.output.empty() : result.output.find(part) != std::string::npos));
+    }
+
+private:
+    fs::path folder_ = fs::temp_directory_path() / concat("terac-command-line-", getpid());
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Shell, "as, dis and check work on files and on pipes") {
+    expect("terac as k.s && terac check k.o && terac check k.s && terac check - <k.s && terac check - <k.o", 0);
+    expect("terac dis k.o | terac as - | cmp - k.o", 0);
+    expect("terac dis k.o -o again.s && terac as again.s -o=again.o && cmp again.o k.o", 0);
+    expect("terac k.o -o listing.s && cmp listing.s again.s", 0);
+    expect("terac -filetype=asm -o - k.s", 0, ".kernel sum");
+    expect("terac -mtriple=r600-- -march r600 --mcpu=juniper -O3 --filetype obj k.s -o - | terac dis -", 0,
+           ".chip juniper");
+    expect("cp k.s ./-k && terac as -- -k && cmp ./-k.o k.o", 0);
+    CHECK(read("k.o").starts_with("\177ELF"));
+}
+
+TEST_CASE_FIXTURE(Shell, "stats counts what a kernel holds and needs") {
+    expect(
+        "terac stats k.s", 0,
+        "sum on cypress\n  ALU groups              5\n  ALU instructions        7\n  slots filled per group  1.40\n");
+    expect(
+        "terac stats --json k.s", 0,
+        R"({"name": "sum", "alu_groups": 5, "alu_instructions": 7, "slots_per_group": 1.40, "literal_slots": 1, )"
+        R"("alu_clauses": 1, "fetches": 1, "fetch_clauses": 1, "exports": 2, "cf_instructions": 11, "code_bytes": 176, )"
+        R"("gprs": 3, "stack_size": 2, "lds_bytes": 256, "scratch_bytes": 32, "max_work_group": 256, "wavefronts": 32, )"
+        R"("services": ["scratch"]},)");
+    expect(R"(printf '.gprs 41\nNOP' | terac stats --json -)", 0, R"("wavefronts": 6,)");
+    expect(R"(printf '.lds 16384\n.max_work_group 64\nNOP' | terac stats --json -)", 0, R"("wavefronts": 2,)");
+    write("odd.s", ".kernel \"a\\22b\"\nNOP");
+    expect("terac stats --json odd.s", 0, R"("name": "a\u0022b")");
+}
+
+TEST_CASE_FIXTURE(Shell, "-mcpu holds an object to another chip of its encoding") {
+    expect("terac as k.s && terac stats -mcpu=cedar k.o", 0, "sum on cedar");
+    expect("terac check -mcpu=cayman k.o", 1, "k.o: error: the object is for cypress, and cayman has another encoding");
+}
+
+TEST_CASE_FIXTURE(Shell, "a warning does not fail a command") {
+    write("w.s", "ALU:\n  x: ADD_INT R0.x, -R1.x, 1\n");
+    expect("terac as w.s", 0, "w.s:2:3: warning: negation");
+    expect("terac check w.o", 0, "w.o: warning: in 'main', CF 0, group 0: negation");
+}
+
+TEST_CASE_FIXTURE(Shell, "bad input gives status 1 and leaves the output as it was") {
+    write("bad.s", "ALU:\n  x: SIN R0.x, R1.x\n");
+    write("old.o", "old");
+    expect("terac as bad.s -o old.o", 1, "bad.s:2:3: error: SIN runs only in slot t\n  x: SIN R0.x, R1.x\n  ^\n");
+    expect("terac as bad.s", 1, "error");
+    expect("terac dis missing.o", 1, "terac: error: cannot read 'missing.o': No such file or directory");
+    expect("terac dis .", 1, "cannot read '.': Is a directory");
+    expect("terac dis old.o", 1, "old.o: error: ");
+    expect("terac as k.s -o - | head -c 300 | terac dis -", 1, "<stdin>: error: the object is damaged");
+    expect("terac as k.s -o no/k.o", 1, "cannot write 'no/k.o'");
+    expect("terac k.s -filetype=tir", 1, "cannot be turned back into IR");
+    // The limit on a file's size stands in for a full disk.
+    expect("(trap '' XFSZ; ulimit -f 1; terac as k.s -o old.o 2>&1; echo status $?) | cat", 0,
+           "File too large\nstatus 1");
+    CHECK(read("old.o") == "old");
+    CHECK(files() == 3);
+}
+
+TEST_CASE_FIXTURE(Shell, "an output that is a link or a pipe stays one") {
+    expect("echo old >target && ln -s target link && terac as k.s -o link && test -L link && terac check target", 0);
+    expect("mkfifo pipe && { terac as k.s -o pipe & cmp pipe target; } && test -p pipe", 0);
+}
+
+TEST_CASE_FIXTURE(Shell, "bad usage gives status 2") {
+    expect("terac", 2, "too few files");
+    expect("terac dis a b", 2, "too many files for terac dis");
+    expect("terac --frob k.s", 2, "unknown option '--frob'");
+    expect("terac as --json k.s", 2, "--json does not apply to this command");
+    expect("terac -mcpu=tahiti k.s", 2, "cayman, aruba, not 'tahiti'");
+    expect("terac -mtriple=amdgcn-- k.s", 2, "-mtriple takes r600");
+    expect("terac -O4 k.s", 2, "-O takes a number from 0 to 3, not '4'");
+    expect("terac --sched=sideways k.s", 2, "one of top, bottom, both");
+    expect("terac k.s -o", 2, "-o needs a value");
+    expect("terac dis k.s -o ./k.s", 2, "the output would overwrite the input");
+    CHECK(files() == 1);
+    CHECK(read("k.s") == harness::sample_listing);
+}
+
+TEST_CASE_FIXTURE(Shell, "help and the version go to standard output") {
+    expect("terac --help 2>&-", 0, "terac stats IN");
+    expect("terac as -h 2>&-", 0, "usage:\n  terac as IN.s");
+    expect("terac --version 2>&-", 0, "terac 0.");
+}
