@@ -20,9 +20,10 @@ bool may_use(const std::string& folder, const std::string& other) {
         {"llvm", {"ir"}},
         {"analysis", {"ir"}},
         {"opt", {"analysis"}},
+        {"vectorize", {"analysis", "isa"}},
         {"lower", {"analysis", "isa"}},
         {"codegen", {"analysis", "isa"}},
-        {"driver", {"sim", "llvm", "opt", "lower", "codegen"}},
+        {"driver", {"sim", "llvm", "opt", "vectorize", "lower", "codegen"}},
     };
     return folder == other || std::ranges::any_of(uses.at(folder), [&](auto& used) { return may_use(used, other); });
 }

@@ -20,6 +20,7 @@ namespace {
 struct Context {
     ir::FunctionId kernel;
     lower::MemoryTarget target;
+    Remarks& remarks;
     lower::Frame frame = {};
 };
 
@@ -81,10 +82,11 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     work_group = std::min(work_group, options.max_work_group);
     const uint32_t max_gprs = std::min(chip.max_gprs(work_group), options.max_gprs);
 
-    Context context{id, {chip, max_gprs, module, tables, arguments}};
+    Remarks unwanted;
+    Context context{id, {chip, max_gprs, module, tables, arguments}, options.remarks ? *options.remarks : unwanted};
     ir::Function function;
     for (const Pass& pass : passes) {
-        if (pass.level > options.level) continue;
+        if (pass.level > options.level || std::ranges::count(options.disabled, pass.name) != 0) continue;
         if (Result result = pass.run(function, context)) function = std::move(*result);
         if (pass.name == options.print_after) log += ir::print(module, function);
         if (options.verify) ir::verify(module, function);
@@ -106,6 +108,13 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
 std::vector<std::string_view> pass_names() {
     std::vector<std::string_view> names;
     std::ranges::transform(passes, std::back_inserter(names), &Pass::name);
+    return names;
+}
+
+std::vector<std::string_view> optional_pass_names() {
+    std::vector<std::string_view> names;
+    for (const Pass& pass : passes)
+        if (pass.level > 0) names.push_back(pass.name);
     return names;
 }
 

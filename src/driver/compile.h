@@ -6,6 +6,7 @@
 #include "codegen/direction.h"
 #include "ir/module.h"
 #include "isa/module.h"
+#include "support/remarks.h"
 
 namespace terac::driver {
 
@@ -19,11 +20,15 @@ struct CompileOptions {
     unsigned max_gprs = isa::safe_gprs;
     bool verify = false;  // after every pass
     bool trace_schedule = false;
-    std::string print_after;  // the name of a pass
+    std::string print_after;                 // the name of a pass
+    std::vector<std::string_view> disabled;  // some of optional_pass_names()
+    Remarks* remarks = nullptr;              // null if nobody collects them
 };
 
 // The names of the passes, in order.
 std::vector<std::string_view> pass_names();
+// Those that -O0 leaves out.
+std::vector<std::string_view> optional_pass_names();
 
 // The result has passed the checker. What the options ask to have printed is appended to `log`, even on an error.
 isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log);

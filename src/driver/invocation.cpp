@@ -40,11 +40,16 @@ struct Log {
     ~Log() { std::fwrite(text.data(), 1, text.size(), stderr); }
 };
 
-mc::Object compile_object(const Options& options, const Source& input) {
+mc::Object compile_object(const Invocation& invocation, const Source& input) {
+    const Options& options = invocation.options;
+    Remarks remarks(options.remarks);
     CompileOptions compiler = options.compiler;
     compiler.chip = options.chip;
+    compiler.remarks = &remarks;
     Log log;
-    return mc::encode_module(compile(read_module(input), compiler, log.text));
+    const isa::Module compiled = compile(read_module(input), compiler, log.text);
+    log.text += remarks.render(invocation.sources);
+    return mc::encode_module(compiled);
 }
 
 }  // namespace
@@ -74,7 +79,7 @@ InputKind kind_of(const Source& input) {
 
 mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind) {
     if (kind == InputKind::object) return read_object(input, invocation.options.chip);
-    if (kind == InputKind::ir) return compile_object(invocation.options, input);
+    if (kind == InputKind::ir) return compile_object(invocation, input);
     mc::Diagnostics diagnostics;
     mc::Object object = mc::assemble(input, invocation.options.chip, diagnostics);
     // The checker walks a kernel more than once, and a reader goes down the file.

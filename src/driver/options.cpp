@@ -36,6 +36,15 @@ struct Value {
         refuse(list);
     }
 
+    // Adds each of some of the words, with commas between them.
+    void choices(const std::vector<std::string_view>& words, std::vector<std::string_view>& chosen) const {
+        for (size_t start = 0; start <= text.size();) {
+            const Value item{option, text.substr(start, text.find(',', start) - start)};
+            chosen.push_back(words[item.choice<size_t>(words)]);
+            start += item.text.size() + 1;
+        }
+    }
+
     const isa::Chip* chip() const {
         if (const isa::Chip* chip = isa::find_chip(text)) return chip;
         std::string list;
@@ -76,6 +85,10 @@ constexpr Option option_table[] = {
      [](Options& o, const Value&) { o.compiler.trace_schedule = true; }},
     {"--print-after", "=PASS", compiler_options, "print each kernel's IR after this pass",
      [](Options& o, const Value& v) { o.compiler.print_after = pass_names()[v.choice<size_t>(pass_names())]; }},
+    {"--disable", "=PASS,...", compiler_options, "leave out these optional passes",
+     [](Options& o, const Value& v) { v.choices(optional_pass_names(), o.compiler.disabled); }},
+    {"--remarks", "", compiler_options, "say what was done with each loop and bundle, or why not",
+     [](Options& o, const Value&) { o.remarks = true; }},
     {"--verify", "", compiler_options, "verify the IR after every pass",
      [](Options& o, const Value&) { o.compiler.verify = true; }},
     {"--json", "", json_options, "print JSON",

@@ -22,6 +22,7 @@ struct Options {
     std::optional<FileType> file_type;
     bool json = false;
     bool interpret = false;
+    bool remarks = false;
     std::string buffer_folder;  // --out
     CompileOptions compiler;    // but for the chip
     sim::Options simulator;

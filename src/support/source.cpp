@@ -35,23 +35,33 @@ const Source& Sources::add(std::string name, std::string bytes) {
     return sources_.emplace_back(std::move(name), std::move(bytes), start);
 }
 
+std::string Place::name() const {
+    if (!source) return "terac";
+    return line == 0 ? source->name() : concat(source->name(), ':', line, ':', column + 1);
+}
+
+Place Sources::locate(Position position, const Place& earlier) const {
+    if (!position || position >= next_) return {};
+    const Source& source = *--std::ranges::upper_bound(sources_, position, {}, &Source::whole);
+    const Position first = source.at(source.text().data());
+    if (position < first) return {&source};
+    const Place from = earlier.source == &source && earlier.line != 0 ? earlier : Place{&source, 1};
+    const std::string_view before = source.text().substr(0, position.index() - first.index());
+    const std::string_view walked = before.substr(from.line_start + from.column);
+    const size_t lines = std::ranges::count(walked, '\n');
+    const size_t start = lines == 0 ? from.line_start : before.rfind('\n') + 1;
+    return {&source, from.line + lines, start, before.size() - start};
+}
+
 std::string Sources::render(const Diagnostic& diagnostic) const {
-    std::string place = "terac";
+    const Place place = locate(diagnostic.position);
     std::string shown;
-    if (diagnostic.position && diagnostic.position < next_) {
-        const Source& source = *--std::ranges::upper_bound(sources_, diagnostic.position, {}, &Source::whole);
-        place = source.name();
-        const std::string_view text = source.text();
-        if (const Position first = source.at(text.data()); diagnostic.position >= first) {
-            const std::string_view before = text.substr(0, diagnostic.position.index() - first.index());
-            const size_t start = before.rfind('\n') + 1;
-            const size_t column = before.size() - start;
-            append(place, ':', std::ranges::count(before, '\n') + 1, ':', column + 1);
-            shown = excerpt(text.substr(start, text.find_first_of("\r\n", start) - start), column);
-        }
+    if (place.line != 0) {
+        const std::string_view rest = place.source->text().substr(place.line_start);
+        shown = excerpt(rest.substr(0, rest.find_first_of("\r\n")), place.column);
     }
     const char* label = diagnostic.severity == Severity::error ? ": error: " : ": warning: ";
-    std::string out = concat(place, label, diagnostic.message, '\n', shown);
+    std::string out = concat(place.name(), label, diagnostic.message, '\n', shown);
     if (!diagnostic.note.empty()) append(out, "note: ", diagnostic.note, '\n');
     return out;
 }

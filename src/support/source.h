@@ -28,10 +28,24 @@ private:
     Position start_;
 };
 
+// A position as people name it.
+struct Place {
+    const Source* source = nullptr;
+    size_t line = 0;        // from 1; 0 for the file as a whole
+    size_t line_start = 0;  // in the source's text
+    size_t column = 0;      // from 0
+
+    // "file:line:column", or as much of it as is known.
+    std::string name() const;
+};
+
 class Sources {
 public:
     // The result lives as long as this object.
     const Source& add(std::string name, std::string bytes);
+
+    // Lines are counted on from `earlier`, which is not past the position, so a sorted list takes one walk.
+    Place locate(Position position, const Place& earlier = {}) const;
 
     // "file:line:column: error: message", the line itself with a caret under the column, and the note.
     std::string render(const Diagnostic& diagnostic) const;
