@@ -35,7 +35,7 @@ public:
     Function promote() {
         cut_slots();
         list_touches();
-        reaching_ = find_reaching(in, touches_, births_);
+        reaching_ = find_reaching(in, touches_, cuts_.size());
         contents_.resize(touches_.size() + reaching_.merges.size());
         merges_.resize(in.blocks().size());
         for (size_t merge = 0; merge < reaching_.merges.size(); ++merge)
@@ -47,7 +47,6 @@ private:
     using ObjectId = Id<struct ObjectTag>;
 
     struct Object {
-        Block block;
         bool stays = false;
     };
     // A constant offset into an alloca.
@@ -88,7 +87,7 @@ private:
     void trace(Value inst, Block block) {
         const Op op = in[inst].op;
         Values others = in.fields(inst);
-        if (op == Op::alloca) pointers_[inst] = {objects_.add({block})};
+        if (op == Op::alloca) pointers_[inst] = {objects_.add({})};
         if (op == Op::eq || op == Op::ne) return;
         if (op == Op::add && is_constant(others[1])) {
             const auto [object, offset] = pointer(others[0]);
@@ -121,7 +120,6 @@ private:
         std::ranges::sort(cuts_);
         cuts_.erase(std::unique(cuts_.begin(), cuts_.end()), cuts_.end());
         types_.resize(cuts_.size());
-        births_.resize(cuts_.size());
     }
 
     // Visits each overlap of an element and a slot, in order, with the element's number and its first byte.
@@ -144,7 +142,6 @@ private:
             const Slot first(std::ranges::upper_bound(cuts_, first_byte(access.inst)) - cuts_.begin() - 1);
             for_each_overlap(access.inst, first, [&](uint32_t, Byte start, Slot slot) {
                 touches_.push_back({slot, access.block, writes});
-                if (writes) births_[slot] = objects_[pointer(in.address(access.inst).base).object].block;
                 const bool fits = cuts_[slot] == start && cuts_[slot + 1] == start + element.bytes();
                 if (fits && !types_[slot].is_pointer()) types_[slot] = element;
             });
@@ -228,7 +225,6 @@ private:
 
     IdVector<Slot, Byte> cuts_;  // a slot reaches from its own to the next
     IdVector<Slot, Type> types_;
-    IdVector<Slot, Block> births_;
     std::vector<Touch> touches_;
     Reaching reaching_;
     IdVector<Block, std::vector<size_t>> merges_;

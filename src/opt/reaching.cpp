@@ -19,19 +19,19 @@ public:
         find_frontiers();
     }
 
-    Reaching run(const IdVector<Slot, Block>& births) && {
+    Reaching run(size_t slot_count) && {
         // The touches of each slot, as lists.
         std::vector<uint32_t> next(touches_.size());
-        IdVector<Slot, uint32_t> first(births.size(), UINT32_MAX);
+        IdVector<Slot, uint32_t> first(slot_count, UINT32_MAX);
         for (auto touch = static_cast<uint32_t>(touches_.size()); touch-- > 0;)
             next[touch] = std::exchange(first[touches_[touch].slot], touch);
 
-        for (const Slot slot : births.ids()) {
+        for (const Slot slot : first.ids()) {
             slot_ = slot;
             sites_.clear();
             exposed_.clear();
             for (uint32_t touch = first[slot]; touch != UINT32_MAX; touch = next[touch]) visit(touch);
-            if (!exposed_.empty() && !sites_.empty()) resolve(births[slot]);
+            if (!exposed_.empty() && !sites_.empty()) resolve();
         }
         return std::move(result_);
     }
@@ -97,11 +97,9 @@ private:
         }
     }
 
-    void resolve(Block birth) {
+    void resolve() {
         for (size_t i = 0; i < sites_.size(); ++i)
-            for (const Block join : nodes_[sites_[i]].frontier)
-                if (nodes_[join].place > nodes_[birth].place && nodes_[join].place < end(birth))
-                    site(join).joins = true;
+            for (const Block join : nodes_[sites_[i]].frontier) site(join).joins = true;
         find_stretches();
 
         size_t next_merge = result_.merges.size();
@@ -161,9 +159,8 @@ private:
 
 }  // namespace
 
-Reaching find_reaching(const ir::Function& function, std::span<const Touch> touches,
-                       const IdVector<Slot, Block>& births) {
-    return Finder(function, touches).run(births);
+Reaching find_reaching(const ir::Function& function, std::span<const Touch> touches, size_t slot_count) {
+    return Finder(function, touches).run(slot_count);
 }
 
 }  // namespace terac::opt

@@ -28,9 +28,7 @@ struct Reaching {
     std::vector<Definition> arguments;
 };
 
-// The function is reducible, and the touches are in its order. A slot is new each time that its block in `births` is
-// entered, and that block dominates its touches.
-Reaching find_reaching(const ir::Function& function, std::span<const Touch> touches,
-                       const IdVector<Slot, ir::Block>& births);
+// The function is reducible, and the touches are in its order.
+Reaching find_reaching(const ir::Function& function, std::span<const Touch> touches, size_t slot_count);
 
 }  // namespace terac::opt

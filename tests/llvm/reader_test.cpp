@@ -1,0 +1,229 @@
+// How a module's text is read: its signatures, variables and flags, and what is refused.
+#include "llvm/reader.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "harness/process.h"
+#include "harness/random.h"
+#include "ir/printer.h"
+#include "ir/verifier.h"
+#include "support/text.h"
+
+using namespace terac;
+
+namespace {
+
+ir::Module read(const std::string& text) {
+    Sources sources;
+    ir::Module module = llvm::read_text(sources.add("t.ll", text));
+    ir::verify(module);
+    return module;
+}
+
+std::string printed(const std::string& text) { return ir::print(read(text)); }
+
+std::string complaint(const std::string& text) {
+    Sources sources;
+    try {
+        llvm::read_text(sources.add("t.ll", text));
+    } catch (const Error& error) {
+        return sources.render(error.diagnostic());
+    }
+    return "no error";
+}
+
+// `body` starts on line 2.
+std::string kernel(std::string_view body, std::string_view rest = "") {
+    return concat("define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %x, float %f) {\n", body, "\nret void\n}\n",
+                  rest);
+}
+
+std::string repeated(std::string_view text, size_t times) {
+    std::string all;
+    for (size_t i = 0; i < times; ++i) all += text;
+    return all;
+}
+
+std::string replaced(const std::string& text, char letter, std::string_view by) {
+    std::string result;
+    for (const char& each : text) result += each == letter ? by : std::string_view(&each, 1);
+    return result;
+}
+
+bool holds(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+
+// The file tests that are written in LLVM's text and are valid.
+std::vector<std::string> samples() {
+    std::vector<std::string> texts;
+    for (const auto& file : std::filesystem::directory_iterator(TERAC_ROOT "/tests/files/llvm"))
+        if (std::string text = harness::read_whole_file(file.path()); !holds(text, "; error:"))
+            texts.push_back(std::move(text));
+    std::ranges::sort(texts);
+    REQUIRE(!texts.empty());
+    return texts;
+}
+
+}  // namespace
+
+TEST_CASE("a kernel's parameters and limits") {
+    const ir::Module module = read(R"(
+        %S = type { i8, i64, i16 }
+        define amdgpu_kernel void @k(ptr addrspace(1) noalias noundef align 4 %out, i8 signext %0, <3 x i16> %1, %S %2,
+                ptr addrspace(5) byval([5 x i8]) align 2 %3, ptr addrspace(3) align 8 %4, ptr addrspace(3) %5) #0 {
+            ret void
+        }
+        define amdgpu_kernel void @"a\20b"() #0 !reqd_work_group_size !1 { ret void }
+        attributes #0 = { nounwind memory(read) "amdgpu-flat-work-group-size"="1,128" "target-cpu"="barts" }
+        !1 = !{i32 8, i32 3, i32 1})");
+    CHECK(module.chip == "barts");
+    const ir::Signature& first = module.functions.front().signature;
+    CHECK(first.max_work_group == 128);
+    CHECK(first.parameters[0].is_restrict);
+    CHECK(first.parameters[0].name == "out");
+    CHECK(first.parameters[1].type == ir::i8);
+    std::vector<std::array<uint32_t, 2>> layouts;
+    for (const ir::Parameter& parameter : std::span(first.parameters).subspan(2))
+        layouts.push_back({parameter.bytes, parameter.alignment});
+    CHECK(layouts == std::vector<std::array<uint32_t, 2>>{{6, 8}, {24, 8}, {5, 2}, {0, 8}, {0, 16}});
+    CHECK(module.functions.back().signature.name == "a b");
+    CHECK(module.functions.back().signature.max_work_group == 24);
+}
+
+TEST_CASE("what no kernel reaches is not read") {
+    const ir::Module module = read(kernel("call void @used()", R"(
+        @table = addrspace(9) global fp128 0xL0, section "}"
+        define void @unused(<vscale x 2 x i8> %v) { invoke {  ; } a comment
+        } "}" }
+        define void @used() { ret void })"));
+    CHECK(module.functions.size() == 2);
+    CHECK(module.variables.empty());
+}
+
+TEST_CASE("a variable's bytes follow the data layout") {
+    const ir::Module module = read(kernel("store ptr addrspace(4) @v, ptr addrspace(1) %p", R"(
+        %T = type { i8, <3 x i8>, <{ i8, i16 }>, half, ptr addrspace(4), ptr addrspace(3), i72 }
+        @v = addrspace(4) constant %T { i8 -1, <3 x i8> splat (i8 2), <{ i8, i16 }> <{ i8 3, i16 1284 }>, half 0xH3C00,
+            ptr addrspace(4) getelementptr ([2 x [3 x i8]], ptr addrspace(4) @w, i32 0, i32 1, i32 2),
+            ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3)), i72 -257 }, align 16
+        @w = addrspace(4) constant [6 x i8] c"a\\\22\00bc")"));
+    const ir::Variable& v = module.variables.front();
+    std::vector<uint8_t> bytes = v.bytes, expected = {255, 0, 0, 0, 2, 2, 2, 0, 3, 4, 5, 0, 0, 0x3C, 0, 0, 5, 0, 0, 0};
+    expected.resize(33, 255);
+    expected[25] = 254;
+    expected.resize(40);
+    bytes.resize(v.size);
+    CHECK(bytes == expected);
+    CHECK(v.alignment == 16);
+    REQUIRE(v.pointers.size() == 1);
+    CHECK(v.pointers[0].offset == 16);
+    CHECK(module.variables[v.pointers[0].target].bytes == std::vector<uint8_t>{'a', '\\', '"', 0, 'b', 'c'});
+}
+
+TEST_CASE("flags promise no more than LLVM's did") {
+    CHECK(holds(printed(kernel("%r = add nsw i32 %x, 1")), "add.nsw "));
+    CHECK(holds(printed(kernel("%r = fmul nnan arcp float %f, %f")), "fmul "));
+    CHECK(holds(printed(kernel("%r = fdiv nnan ninf arcp float 1.0, %f")), "fdiv.finite.loose "));
+    CHECK(holds(printed(kernel("%r = getelementptr inbounds [2 x i8], ptr addrspace(1) %p, i32 %x, i32 1")),
+                "add.inbounds"));
+    // %x may be negative, and is added first.
+    CHECK(!holds(printed(kernel("%r = getelementptr inbounds [2 x i8], ptr addrspace(1) %p, i32 1, i32 %x")),
+                 "inbounds"));
+    CHECK(holds(printed(kernel("%r = load atomic i32, ptr addrspace(1) %p monotonic, align 4")), "load.volatile"));
+}
+
+TEST_CASE("what is not supported is refused by name, on its line") {
+    const std::string declarations = R"(declare i32 @llvm.amdgcn.mbcnt.lo(i32, i32)
+        declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(4))
+        declare i32 @llvm.smax.i32(i32, i32)
+        define void @f(i32) { ret void }
+        @counter = addrspace(1) global i32 0
+        @elsewhere = external addrspace(4) constant i32
+        @table = addrspace(1) constant i32 0)";
+    const std::pair<std::string, std::string> cases[] = {
+        {"%r = call i32 @llvm.amdgcn.mbcnt.lo(i32 0, i32 0)", "'llvm.amdgcn.mbcnt.lo' is not supported"},
+        {"%r = call i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(4) null)", "images are not supported"},
+        {"%r = load ptr, ptr addrspace(1) %p  call void %r()", "indirect calls"},
+        {"store ptr @f, ptr addrspace(1) %p", "'f' has its address taken"},
+        {"store i32 1, ptr addrspace(1) @counter", "'counter' is a writable variable"},
+        {"%r = load i32, ptr addrspace(4) @elsewhere", "'elsewhere' is not defined"},
+        {"store i32 1, ptr addrspace(1) @table", "read-only"},
+        {"store ptr addrspace(1) @table, ptr addrspace(1) %p", "outside addrspace(4)"},
+        {"%r = addrspacecast ptr addrspace(1) %p to ptr", "no generic address space"},
+        {"%r = atomicrmw add ptr addrspace(1) %p, i64 1 seq_cst", "32 bits only"},
+        {"%r = alloca i8, i32 %x, addrspace(5)", "constant size"},
+        {"%r = fpext float %f to fp128", "'fp128' is not supported"},
+        {"%r = load i8, ptr addrspace(2) null", "address space 2"},
+        {"call void asm \"\", \"\"()", "'asm' is not supported"},
+        {"indirectbr ptr null, []", "'indirectbr' is not supported"},
+        {"%r = add i64 %x, 1", "expected i64, not i32"},
+        {"%r = add float %f, %f", "expected an integer, not float"},
+        {"%r = zext i32 %x to i8", "cannot make i8 of i32"},
+        {"%r = add i32 %r, 1", "not defined on every path"},
+        {"%r = add i32 %y, 1", "there is no value '%y'"},
+        {"%x = add i32 1, 1", "defined twice"},
+        {"call void @f()", "'f' takes 1 argument"},
+        {"call void @g()", "'@g' is neither defined nor declared"},
+        {"%r = call i32 @llvm.smax.i32(i32 1)", "takes 2 arguments"},
+        {"%r = zext i32 %x to i1025", "1 to 1024 bits"},
+        {"%r = load [4097 x i8], ptr addrspace(1) %p", "at most 4096 scalars"},
+        {"%r = alloca [65536 x [65536 x i8]], addrspace(5)", "more than 1024 MiB"},
+        {"%r = alloca " + repeated("[1 x ", 100'000) + "i8" + repeated("]", 100'000), "nest more than 128 deep"},
+        {"%r = add i32 1, " + repeated("add (i32 ", 100'000), "nest more than 128 deep"},
+    };
+    for (const auto& [line, message] : cases) {
+        const std::string said = complaint(kernel(line, declarations));
+        CAPTURE(said);
+        CHECK(said.starts_with("t.ll:2:"));
+        CHECK_MESSAGE(holds(said, message), message);
+    }
+    CHECK(holds(complaint("\ntarget triple = \"amdgcn-amd-amdhsa\""),
+                "t.ll:2:17: error: this module is for the target 'amdgcn-amd-amdhsa'"));
+    CHECK(holds(complaint(kernel("%r = alloca %T, addrspace(5)", "%T = type { %T }")), "nest more than"));
+    CHECK(holds(complaint(kernel(
+                    "br i1 poison, label %a, label %b\na:\n%v = add i32 %x, 1\nbr label %b\nb:\n%r = add i32 %v, 1")),
+                "t.ll:7:1: error: an operand is not defined"));
+    CHECK(holds(
+        complaint(kernel("call void @f()", "define void @f() { call void @g() ret void }\ndefine void @g() { x }")),
+        "note: reached from kernel 'k' through 'f', 'g'"));
+}
+
+TEST_CASE("a text reads the same however it was saved") {
+    for (const std::string& text : samples()) {
+        const std::string clean = printed(text);
+        CHECK(printed(replaced(text, '\n', "\r\n")) == clean);
+        CHECK(printed(replaced(text, '\n', " \t\n\n\t")) == clean);
+        CHECK(printed("\xEF\xBB\xBF" + text.substr(0, text.size() - 1)) == clean);
+    }
+}
+
+TEST_CASE("a cut or damaged text gives valid IR or an error with a position") {
+    const std::vector<std::string> texts = samples();
+    for (uint64_t seed = 0; seed < 20'000; ++seed) {
+        harness::Random random(seed);
+        std::string text = texts[random.below(texts.size())];
+        const auto word = [&] {
+            const size_t start = text.find(' ', random.below(text.size())) + 1;
+            return std::pair(start, text.find_first_of(" ,\n", start) - start);
+        };
+        if (random.one_in(4)) {
+            const std::string letter(1, static_cast<char>(random.bits()));
+            text.replace(random.below(text.size()), random.one_in(4) ? text.size() : random.below(3), letter);
+        } else {
+            const auto [from, length] = word();
+            const auto [to, old_length] = word();
+            text.replace(to, old_length, text.substr(from, length));
+        }
+        Sources sources;
+        ir::Module module;
+        INFO(text);
+        try {
+            module = llvm::read_text(sources.add("t.ll", text));
+        } catch (const Error& error) {
+            REQUIRE(error.diagnostic().position);
+        }
+        REQUIRE_NOTHROW(ir::verify(module));
+    }
+}
