@@ -79,7 +79,7 @@ TypeId FunctionTranslator::allocate(const Instruction& instruction) {
     if (count * element.size > max_type_bytes) fail(concat("this alloca has more than ", max_type_bytes >> 20, " MiB"));
     give(out_.allocate(static_cast<uint32_t>(count * element.size),
                        instruction.alignment != 0 ? instruction.alignment : element.alignment));
-    return types_.pointer(static_cast<uint32_t>(AddressSpace::private_), position_);
+    return types_.pointer(AddressSpace::private_);
 }
 
 Place FunctionTranslator::place(size_t operand, uint32_t alignment, bool is_volatile, bool is_written) {

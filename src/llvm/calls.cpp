@@ -42,7 +42,7 @@ TypeId FunctionTranslator::call(const Instruction& instruction, Operands operand
         require_type(type(i), callee.parameters[i].type);
         give(leaves(i));
     }
-    require_room(passed_ += result_.size(), position_);
+    passed_ += result_.size();
     leaf_types_.clear();
     types_.append_leaf_types(callee.result, leaf_types_);
     const Value first = out_.call(function, result_, leaf_types_);
@@ -82,7 +82,7 @@ TypeId FunctionTranslator::call_intrinsic(const Instruction& instruction, const 
     case Meaning::query: give(query(intrinsic.op, intrinsic.variant)); return Types::i32;
     case Meaning::implicit_arguments:
         give(out_.source(Op::implicit, ir::Type::pointer(ir::Space::argument)));
-        return types_.pointer(static_cast<uint32_t>(AddressSpace::argument), position_);
+        return types_.pointer(AddressSpace::argument);
     case Meaning::synchronize: out_.synchronize(intrinsic.op); return Types::void_;
     case Meaning::copy:
     case Meaning::move:
@@ -112,7 +112,7 @@ TypeId FunctionTranslator::call_elementwise(const Intrinsic& intrinsic, TypeId w
     for (uint32_t lane = 0; lane < info(0).count; ++lane) {
         if (intrinsic.meaning < Meaning::floating) {
             give(call_on_integers(intrinsic, lane, types_[element].bits));
-            require_room(out_.function().insts().size(), position_);
+            require_room();
         } else {
             give(call_on_floats(intrinsic, lane, types_[element].leaf));
         }
@@ -169,12 +169,12 @@ TypeId FunctionTranslator::with_overflow(const Intrinsic& intrinsic) {
     const uint32_t count = info(0).count, width = info(0).leaves / count;
     for (uint32_t lane = 0; lane < count; ++lane) {
         give(apply(intrinsic.op, integer(0, lane), integer(1, lane)));
-        require_room(out_.function().insts().size(), position_);
+        require_room();
     }
     for (uint32_t lane = 0; lane < count; ++lane) {
         const Integer result(out_, std::span(result_).subspan(lane * width, width));
         give(overflows(intrinsic.op, intrinsic.variant != 0, integer(0, lane), integer(1, lane), result));
-        require_room(out_.function().insts().size(), position_);
+        require_room();
     }
     return types_.structure(std::array{type(0), types_.shaped(Types::i1, type(0), position_)}, false, position_);
 }

@@ -61,6 +61,7 @@ ir::Function FunctionTranslator::run() && {
         if (block == 0 || (state.label && out_.is_reached(state.label))) translate_block(block);
         here_ = here_ + 1;
     }
+    module_.grow(out_.function().insts().size() + passed_ / 10, position_);
     return std::move(out_).finish();
 }
 
@@ -69,11 +70,17 @@ void FunctionTranslator::receive_parameters() {
     for (size_t index = 0; index < prototype_.parameters.size(); ++index) {
         const auto& [type, attributes, name] = prototype_.parameters[index];
         const bool is_kernel = out_.signature().is_kernel;
-        const TypeId copied = is_kernel && attributes.by_reference ? attributes.by_reference : attributes.by_value;
+        const TypeId copied = attributes.by_value;
         const uint32_t alignment = is_kernel ? out_.signature().parameters[index].alignment : attributes.alignment;
         result_.clear();
+        if (is_kernel && attributes.by_reference) {
+            require_type(type, types_.pointer(AddressSpace::constant));
+            give(out_.parameter(next++));
+            define(index, keep(types_.pointer(AddressSpace::argument)));
+            continue;
+        }
         if (copied) {
-            require_type(type, types_.pointer(static_cast<uint32_t>(AddressSpace::private_), position_));
+            require_type(type, types_.pointer(AddressSpace::private_));
             receive_copy(copied, {out_.parameter(next++), alignment != 0 ? alignment : types_[copied].alignment});
         } else if (is_kernel && !is_passed_directly(types_[type])) {
             load_value(out_, types_, type, {out_.parameter(next++), alignment}, result_);
@@ -131,7 +138,8 @@ ir::Label FunctionTranslator::pass_to(uint32_t from, uint32_t to, Leaves& argume
         if (!type) type = argument.type;
         require_type(argument.type, type);
         for (const ir::Value leaf : leaves(argument)) arguments.push_back(leaf);
-        require_room(passed_ += types_[type].leaves, position_);
+        passed_ += types_[type].leaves;
+        require_room();
     }
     locate(terminator(from));
     if (!blocks_[to].label) {

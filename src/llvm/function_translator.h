@@ -11,10 +11,6 @@
 
 namespace terac::llvm {
 
-// These throw if a value of this type, or a function of this many scalars, is past the limit.
-void require_value_type(const Types& types, TypeId type, Position at);
-void require_room(size_t scalars, Position at);
-
 // A flat pointer is a private one plus this, so that the flat null is 0 although a private object may lie there.
 inline constexpr uint32_t flat_bias = 1U << 16;
 
@@ -117,6 +113,7 @@ private:
 
     void locate(const Instruction& instruction);
     [[noreturn]] void fail(const std::string& message, std::string remedy = {}) const;
+    void require_room() const;
     void require_type(TypeId actual, TypeId wanted) const;
     // Of a scalar, or of a vector's elements.
     void require_kind(size_t operand, Kind kind) const;
@@ -135,7 +132,7 @@ private:
     ir::Block here_ = ir::entry_block;
     std::vector<Local> locals_;
     Leaves leaves_;
-    size_t passed_ = 0;  // leaves along edges
+    size_t passed_ = 0;  // leaves along edges and into calls
 
     Position position_;
     ir::Flags flags_ = ir::Flags::none;

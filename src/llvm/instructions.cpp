@@ -96,7 +96,7 @@ TypeId FunctionTranslator::binary(const Instruction& instruction) {
             give(floats().apply(op, a[i], b[i]));
         } else if (leaf.is_void()) {
             give(apply(op, integer(0, i), integer(1, i)));
-            require_room(out_.function().insts().size(), position_);
+            require_room();
         } else if (op == Op::or_ && instruction.has(modifier::disjoint) && leaf == ir::i32 && is_constant(b[i])) {
             // LLVM made it of an addition, and an address can take that in.
             give(out_.emit(Op::add, a[i], b[i], {}, ir::Flags::no_signed_wrap | ir::Flags::no_unsigned_wrap));
@@ -184,7 +184,7 @@ void FunctionTranslator::cast_lane(Opcode opcode, uint32_t lane, TypeId to) {
 
 // The only flat pointers are null and those made of private ones.
 Value FunctionTranslator::cast_address_space(Value pointer, AddressSpace from, AddressSpace to) {
-    const TypeId target = types_.pointer(static_cast<uint32_t>(to), position_);
+    const TypeId target = types_.pointer(to);
     const Value null = out_.constant(types_[target].leaf, null_of(to));
     const ir::Function& function = out_.function();
     if (function.constant(pointer) == null_of(from)) return null;

@@ -124,9 +124,24 @@ constexpr auto intrinsics = keywords<Intrinsic>({
     {"llvm.r600.read.global.size.z", {query, "", Op::global_size, 2}},
     {"llvm.r600.implicitarg.ptr", {implicit_arguments, ""}},
     {"llvm.r600.group.barrier", {synchronize, "", Op::barrier}},
+
     {"_Z9mem_fencej", {synchronize, "i", Op::fence}},
     {"_Z14read_mem_fencej", {synchronize, "i", Op::fence}},
     {"_Z15write_mem_fencej", {synchronize, "i", Op::fence}},
+
+    // libclc has nothing for doubles on these chips. These are the functions that need no library.
+    {"_Z4fabsd", {floating, "f", Op::fabs}},
+    {"_Z5floord", {floating, "f", Op::floor}},
+    {"_Z4ceild", {floating, "f", Op::ceil}},
+    {"_Z5truncd", {floating, "f", Op::ftrunc}},
+    {"_Z4rintd", {floating, "f", Op::rint}},
+    {"_Z4sqrtd", {floating, "f", Op::sqrt}},
+    {"_Z4fmindd", {floating, "f=", Op::fmin}},
+    {"_Z4fmaxdd", {floating, "f=", Op::fmax}},
+    {"_Z3fmaddd", {floating, "f==", Op::fma}},
+    {"_Z3madddd", {floating, "f==", Op::fmuladd}},
+    {"_Z5roundd", {round, "f"}},
+    {"_Z8copysigndd", {copy_sign, "f="}},
 });
 
 }  // namespace

@@ -14,6 +14,10 @@ namespace {
 
 using Role = Global::Role;
 
+// A few letters can stand for thousands of scalars, so the length of the input is no bound.
+constexpr size_t max_instructions = 4'000'000;
+constexpr size_t max_variable_bytes = 64 << 20;
+
 // For a `local void*`, whose pointee clang says nothing about. No instruction needs more.
 constexpr uint32_t unknown_pointee_alignment = 16;
 
@@ -61,6 +65,16 @@ void describe_function(const Types& types, const Prototype& prototype, ir::Signa
 
 }  // namespace
 
+void require_value_type(const Types& types, TypeId type, Position at) {
+    if (types[type].leaves > max_leaves) throw Error(at, concat("a value can hold at most ", max_leaves, " scalars"));
+    if (type == Types::void_) throw Error(at, "a value cannot be 'void'");
+}
+
+void require_room(size_t instructions, Position at) {
+    if (instructions > max_instructions)
+        throw Error(at, concat("the code comes to more than ", max_instructions, " scalar operations"));
+}
+
 bool is_passed_directly(const TypeInfo& type) {
     return type.is_scalar() && type.bits >= 8 && type.bits <= 64 && std::has_single_bit(type.bits);
 }
@@ -75,6 +89,12 @@ ir::Module ModuleTranslator::run() && {
         if (global.role == Role::kernel && global.is_defined) add_kernel(id);
     }
     Body body;
+    translate_functions(body);
+    translate_variables(body);
+    return std::move(module_);
+}
+
+void ModuleTranslator::translate_functions(Body& body) {
     for (current_ = ir::FunctionId(0); current_ != functions_.next_id(); current_ = current_ + 1) {
         const GlobalId global = functions_[current_].global;
         if (!input.globals[global].is_defined) continue;
@@ -91,12 +111,19 @@ ir::Module ModuleTranslator::run() && {
             throw Error(diagnostic);
         }
     }
+}
+
+void ModuleTranslator::translate_variables(Body& body) {
+    size_t variable_bytes = 0;
     for (ir::Symbol symbol(0); symbol != variables_.next_id(); symbol = symbol + 1) {
         body.clear();
         const Definition definition = input.read_variable(variables_[symbol], body);
+        variable_bytes += input.types[definition.type].size;
+        if (variable_bytes > max_variable_bytes)
+            throw Error(module_.variables[symbol].position,
+                        concat("the variables come to more than ", max_variable_bytes >> 20, " MiB"));
         module_.variables[symbol] = define_variable(*this, module_.variables[symbol], definition, body);
     }
-    return std::move(module_);
 }
 
 void ModuleTranslator::add_kernel(GlobalId kernel) {
@@ -119,6 +146,7 @@ ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
     ir::Signature signature{
         .name = global.name + (is_second ? ".called" : ""), .position = global.position, .is_kernel = is_kernel};
     (is_kernel ? describe_kernel : describe_function)(input.types, prototype, signature);
+    grow(signature.parameters.size(), global.position);
     functions_.add({id, current_});
     return module_.functions.add(ir::Function(std::move(signature)));
 }

@@ -8,6 +8,10 @@ namespace terac::llvm {
 
 struct Intrinsic;
 
+// These throw if a value of this type, or a module of this many instructions, is past the limit.
+void require_value_type(const Types& types, TypeId type, Position at);
+void require_room(size_t instructions, Position at);
+
 class ModuleTranslator {
 public:
     explicit ModuleTranslator(Input& source) : input(source), states_(source.globals.size()) {}
@@ -28,6 +32,10 @@ public:
     const Prototype& prototype(GlobalId function) const { return states_[function].prototype; }
     ir::Space space(ir::Symbol symbol) const { return module_.variables[symbol].space; }
 
+    // The instructions of the functions that are finished. Throws once there are too many.
+    size_t size() const { return size_; }
+    void grow(size_t instructions, Position at) { require_room(size_ += instructions, at); }
+
     Input& input;
 
 private:
@@ -41,6 +49,9 @@ private:
         ir::FunctionId caller;  // the first; a kernel has none
     };
 
+    // Each list grows while it is worked through.
+    void translate_functions(Body& body);
+    void translate_variables(Body& body);
     void add_kernel(GlobalId kernel);
     ir::FunctionId add_function(GlobalId global, bool is_kernel);
     std::string describe_reach(ir::FunctionId function) const;
@@ -50,6 +61,7 @@ private:
     IdVector<ir::FunctionId, Origin> functions_;
     IdVector<ir::Symbol, GlobalId> variables_;
     ir::FunctionId current_;
+    size_t size_ = 0;
 };
 
 // Whether a kernel takes a parameter of this type as it is, and not as a pointer to its bytes.

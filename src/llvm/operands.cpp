@@ -7,9 +7,6 @@ namespace {
 using Form = Operand::Form;
 using ir::Flags;
 
-// A few letters can stand for thousands of scalars, so the length of the input is no bound.
-constexpr size_t max_scalars = 8'000'000;
-
 Flags flags_of(const Instruction& instruction) {
     constexpr std::pair<uint16_t, Flags> meanings[] = {
         {modifier::no_signed_wrap, Flags::no_signed_wrap},
@@ -28,13 +25,9 @@ Flags flags_of(const Instruction& instruction) {
 
 }  // namespace
 
-void require_value_type(const Types& types, TypeId type, Position at) {
-    if (types[type].leaves > max_leaves) throw Error(at, concat("a value can hold at most ", max_leaves, " scalars"));
-    if (type == Types::void_) throw Error(at, "a value cannot be 'void'");
-}
-
-void require_room(size_t scalars, Position at) {
-    if (scalars > max_scalars) throw Error(at, concat("a function can have at most ", max_scalars, " scalar values"));
+// A leaf or an argument takes a tenth of the memory of an instruction.
+void FunctionTranslator::require_room() const {
+    llvm::require_room(module_.size() + out_.function().insts().size() + (leaves_.size() + passed_) / 10, position_);
 }
 
 void FunctionTranslator::locate(const Instruction& instruction) {
@@ -49,8 +42,8 @@ void FunctionTranslator::fail(const std::string& message, std::string remedy) co
 void FunctionTranslator::require_type(TypeId actual, TypeId wanted) const {
     if (actual == wanted) return;
     if (stands_for(actual, wanted) || stands_for(wanted, actual))
-        fail("this use of a constant variable outside addrspace(4) is not supported",
-             "move the variable to addrspace(4)");
+        fail("this use of a constant variable outside addrspace(4), or of a 'byref' argument, is not supported",
+             "only load from it");
     fail(concat("expected ", types_.name(wanted), ", not ", types_.name(actual)));
 }
 
@@ -65,11 +58,13 @@ void FunctionTranslator::require_scalar(size_t operand, Kind kind) const {
     require_type(type(operand), types_.scalar(type(operand)));
 }
 
-// The address of a constant variable is a pointer into addrspace(4), wherever LLVM has put the variable.
+// Two pointers are not what their type says. LLVM puts its own constant tables in the global address space, and takes
+// a kernel's `byref` arguments to be in the constant one. Such a pointer keeps its true type through all that it feeds.
 bool FunctionTranslator::stands_for(TypeId actual, TypeId written) const {
     const TypeInfo &is = types_[actual], &claims = types_[written];
-    return is.kind == Kind::pointer && is.address_space == AddressSpace::constant && claims.kind == Kind::pointer &&
-           claims.address_space <= AddressSpace::global;
+    if (is.kind != Kind::pointer || claims.kind != Kind::pointer) return false;
+    if (is.address_space == AddressSpace::argument) return claims.address_space == AddressSpace::constant;
+    return is.address_space == AddressSpace::constant && claims.address_space <= AddressSpace::global;
 }
 
 FunctionTranslator::Datum FunctionTranslator::fetch(const Operand& operand) {
@@ -93,14 +88,14 @@ FunctionTranslator::Datum FunctionTranslator::fetch_constant(const Operand& oper
         return datum;
     }
     require_value_type(types_, operand.type, position_);
-    require_room(leaves_.size(), position_);
+    require_room();
     switch (operand.form) {
     case Form::global: {
         const ir::Symbol symbol = module_.symbol(GlobalId(operand.number), position_);
         const ir::Space space = module_.space(symbol);
         leaves_.push_back(out_.source(ir::Op::symbol, ir::Type::pointer(space), symbol.index()));
         const AddressSpace address_space = space == ir::Space::local ? AddressSpace::local : AddressSpace::constant;
-        return {types_.pointer(static_cast<uint32_t>(address_space), position_), datum.first};
+        return {types_.pointer(address_space), datum.first};
     }
     case Form::expression: {
         const Instruction& expression = body_.expressions[operand.number];
@@ -147,7 +142,7 @@ void FunctionTranslator::prepare(const Instruction& instruction, Operands operan
 FunctionTranslator::Datum FunctionTranslator::keep(TypeId type) {
     const Datum datum{type, static_cast<uint32_t>(leaves_.size())};
     for (const ir::Value leaf : result_) leaves_.push_back(leaf);
-    require_room(std::max<size_t>(leaves_.size(), out_.function().insts().size()), position_);
+    require_room();
     return datum;
 }
 

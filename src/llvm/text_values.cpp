@@ -12,6 +12,8 @@ namespace {
 
 using Form = Operand::Form;
 
+constexpr size_t max_splat_parts = 8'000'000;  // no other constant has more parts than letters
+
 // The words that are types, apart from integers. Those with no id are not supported.
 constexpr auto type_words = keywords<TypeId>({
     {"void", Types::void_},
@@ -294,6 +296,8 @@ Operand TextParser::parse_splat(TypeId type) {
     if (types[type].kind != Kind::vector || types[type].element != element.type)
         in_.fail(concat("a splat of ", types.name(element.type), " is not ", types.name(type)));
     in_.expect(')');
+    if (body_->parts.size() > max_splat_parts)
+        in_.fail(concat("the constants come to more than ", max_splat_parts, " elements"));
     const Operand splat{Form::aggregate, type, body_->parts.size()};
     body_->parts.insert(body_->parts.end(), types[type].count, element);
     return splat;

@@ -69,6 +69,7 @@ public:
 
     TypeId integer(uint64_t bits, Position at) { return bits - 1 < 64 ? TypeId(bits) : wide_integer(bits, at); }
     TypeId pointer(uint64_t address_space, Position at);
+    TypeId pointer(AddressSpace space) { return pointer(static_cast<uint64_t>(space), {}); }
     TypeId vector(uint64_t count, TypeId element, Position at);
     TypeId array(uint64_t count, TypeId element, Position at);
     TypeId structure(std::span<const TypeId> members, bool is_packed, Position at);

@@ -9,8 +9,6 @@ namespace {
 
 using Form = Operand::Form;
 
-constexpr uint32_t max_variable_bytes = 64U << 20;
-
 class Initializer {
 public:
     Initializer(ModuleTranslator& module, const Body& body, ir::Variable& variable)
@@ -110,9 +108,6 @@ private:
 ir::Variable define_variable(ModuleTranslator& module, ir::Variable variable, const Definition& definition,
                              const Body& body) {
     const TypeInfo& type = module.input.types[definition.type];
-    if (type.size > max_variable_bytes)
-        throw Error(variable.position,
-                    concat('\'', variable.name, "' has more than ", max_variable_bytes >> 20, " MiB"));
     variable.size = type.size;
     variable.alignment = definition.alignment != 0 ? definition.alignment : type.alignment;
     if (variable.space == ir::Space::local && definition.initial.form != Form::undefined)

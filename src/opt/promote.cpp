@@ -58,6 +58,7 @@ private:
     struct Touched {
         Value inst;
         Block block;
+        Slot first_slot;
         size_t first_touch = 0;
     };
     // The bits of `value` from bit `from` on.
@@ -122,13 +123,16 @@ private:
         types_.resize(cuts_.size());
     }
 
-    // Visits each overlap of an element and a slot, in order, with the element's number and its first byte.
-    void for_each_overlap(Value access, Slot slot, const auto& visit) const {
-        const uint32_t size = in.element(access).bytes();
-        const Byte first = first_byte(access);
-        for (uint32_t k = 0; k * size != in.access_bytes(access); ++k) {
+    // Visits each overlap of a slot and an element that matters, in order, with the element's number and first byte.
+    void for_each_overlap(const Touched& access, const auto& visit) const {
+        const Value inst = access.inst;
+        const uint32_t size = in.element(inst).bytes();
+        const Byte first = first_byte(inst);
+        Slot slot = access.first_slot;
+        for (uint32_t k = 0; k * size != in.access_bytes(inst); ++k) {
+            if (in[inst].op == Op::load && uses.count(inst + k) == 0) continue;
             const Byte start = first + k * size;
-            if (cuts_[slot + 1] == start) slot = slot + 1;
+            while (cuts_[slot + 1] <= start) slot = slot + 1;
             for (visit(k, start, slot); cuts_[slot + 1] < start + size;) visit(k, start, slot = slot + 1);
         }
     }
@@ -139,8 +143,8 @@ private:
             access.first_touch = touches_.size();
             const Type element = in.element(access.inst);
             const bool writes = in[access.inst].op == Op::store;
-            const Slot first(std::ranges::upper_bound(cuts_, first_byte(access.inst)) - cuts_.begin() - 1);
-            for_each_overlap(access.inst, first, [&](uint32_t, Byte start, Slot slot) {
+            access.first_slot = Slot(std::ranges::upper_bound(cuts_, first_byte(access.inst)) - cuts_.begin() - 1);
+            for_each_overlap(access, [&](uint32_t, Byte start, Slot slot) {
                 touches_.push_back({slot, access.block, writes});
                 const bool fits = cuts_[slot] == start && cuts_[slot + 1] == start + element.bytes();
                 if (fits && !types_[slot].is_pointer()) types_[slot] = element;
@@ -163,19 +167,21 @@ private:
         }
         if (!is_access(op) || !is_promoted(in.address(inst).base)) return copy(inst);
         while (accesses_[next_access_].inst != inst) ++next_access_;
-        const size_t touch = accesses_[next_access_].first_touch;
-        return op == Op::store ? store(inst, touch) : load(inst, touch);
+        return op == Op::store ? store(accesses_[next_access_]) : load(accesses_[next_access_]);
     }
 
-    void store(Value inst, size_t touch) {
-        for_each_overlap(inst, touches_[touch].slot, [&](uint32_t k, Byte start, Slot slot) {
-            contents_[Definition(touch++)] = {map(in.data(inst)[k]), 8 * static_cast<unsigned>(cuts_[slot] - start)};
+    void store(const Touched& access) {
+        size_t touch = access.first_touch;
+        for_each_overlap(access, [&](uint32_t k, Byte start, Slot slot) {
+            contents_[Definition(touch++)] = {map(in.data(access.inst)[k]),
+                                              8 * static_cast<unsigned>(cuts_[slot] - start)};
         });
     }
 
-    void load(Value inst, size_t touch) {
-        const Type element = in.type(inst);
-        for_each_overlap(inst, touches_[touch].slot, [&](uint32_t k, Byte start, Slot slot) {
+    void load(const Touched& access) {
+        size_t touch = access.first_touch;
+        const Type element = in.type(access.inst);
+        for_each_overlap(access, [&](uint32_t k, Byte start, Slot slot) {
             const Byte end = start + element.bytes(), from = std::max(start, cuts_[slot]),
                        to = std::min(end, cuts_[slot + 1]);
             const auto bits = [](Byte bytes) { return 8 * static_cast<unsigned>(bytes); };
@@ -183,7 +189,7 @@ private:
                 add_run({contents_[seen].value, contents_[seen].from + bits(from - cuts_[slot]), bits(to - from),
                          bits(from - start)});
             if (to != end) return;
-            if (uses.count(inst + k) != 0) bind(inst + k, splice(out, element, runs_));
+            bind(access.inst + k, splice(out, element, runs_));
             runs_.clear();
         });
     }
