@@ -92,13 +92,21 @@ Word reciprocal(const Word& d, const isa::Chip& chip) {
     return seed + umulhi(seed, -d * seed);
 }
 
-// By a d of 16 bits. The words of n are divided side by side, and what is left of them fits one word.
+// n / d is a whole number, or short of the next by at least one part in n + 1. So a small n can be raised by more than
+// all the errors of a float division, and yet by too little to get there.
+constexpr unsigned small_width = 19;
+Division<Word> divide_small(Op to_float, const Word& n, const Word& d) {
+    const Float raised = real(to_float, n.term) * (1 + 0x1p-20F);
+    return with_remainder(fptosi(raised * recip(real(to_float, d.term))), n, d);
+}
+
+// By a d of 16 bits. Each 2^32 that is left of the high word, or that carries out of the low one, counts as 2^32 mod d.
 Division<Long> divide_by_short(const Bounded<Long>& n, const Bounded<Word>& d, const isa::Chip& chip) {
     const Division<Word> high = divide({n.value.high, n.width - Word::width}, d, chip);
-    const Division<Word> low = divide({n.value.low}, d, chip);
     const Division<Word> base = divide({-d.value}, d, chip);  // as 2^32 would, with a quotient that is one less
-    const Division<Word> rest = divide({high.remainder * base.remainder + low.remainder}, d, chip);
-    return {{high.remainder * (base.quotient + 1) + low.quotient + rest.quotient, high.quotient}, {rest.remainder, 0}};
+    const Word moved = high.remainder * base.remainder, carried = carry(moved, n.value.low);
+    const Division<Word> low = divide({moved + n.value.low + select(carried != 0, base.remainder, 0)}, d, chip);
+    return {{(high.remainder + carried) * (base.quotient + 1) + low.quotient, high.quotient}, {low.remainder, 0}};
 }
 
 // Each estimate finds all but 2^-29 of the quotient that is left.
@@ -124,10 +132,7 @@ Word normal_reciprocal(const Word& high) {
 
 Division<Word> divide(const Bounded<Word>& n, const Bounded<Word>& d, const isa::Chip& chip) {
     if (const auto constant = d.value.constant()) return divide_by_constant(n, *constant);
-    // (n + 1/2) / d is at least one part in 2n + 1 from any integer, which for a small n no rounding can bridge.
-    constexpr unsigned float_width = 19;
-    if (n.width <= float_width)
-        return with_remainder(fptosi((uitofp(n.value) + 0.5F) * recip(uitofp(d.value))), n.value, d.value);
+    if (n.width <= small_width) return divide_small(Op::uitofp, n.value, d.value);
     const Division<Word> estimate = with_remainder(umulhi(n.value, reciprocal(d.value, chip)), n.value, d.value);
     return correct(correct(estimate, d.value), d.value);
 }
@@ -149,6 +154,9 @@ Division<T> divide_signed(const Bounded<T>& n, const Bounded<T>& d, const isa::C
     if (size.constant().value_or(0) != 0 && n.width > T::width - Word::width) {
         const auto [quotient, remainder] = divide_signed_by_constant(n, *size.constant());
         return {negate_if(is_negative(d.value), quotient), remainder};
+    }
+    if constexpr (T::width == Word::width) {
+        if (n.width <= small_width) return divide_small(Op::sitofp, n.value, d.value);
     }
     const Bool is_below_zero = is_negative(n.value);
     const auto [quotient, remainder] =
