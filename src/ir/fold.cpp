@@ -237,6 +237,9 @@ private:
         if (from.bits() == type_.bits()) return a_;
         if (op_ == Op::sext && is_non_negative(f_, a_)) return out_.emit(Op::zext, type_, a_);
         if (const Value x = inner(op_)) return out_.emit(op_, type_, x);
+        // zext (x != 0)  =>  x, where x is 0 or 1
+        if (const auto [x, k] = with_constant(f_, a_, Op::ne); x && k == 0 && op_ == Op::zext && f_.ones(x) == 1)
+            if (f_.type(x).agrees_with(type_)) return x;
         // zext (trunc x)  =>  x & mask
         if (const Value x = inner(Op::trunc); x && op_ == Op::zext && f_.type(x).bits() == type_.bits())
             return out_.emit(Op::and_, x, from.mask());

@@ -97,9 +97,17 @@ private:
         case Op::select: return is_legal(old.type);
         case Op::zext:
         case Op::sext: return from == 1 && to == 32;
+        case Op::ult: return from == 32 && !tests_carry(inst);
         case Op::fma: return to == 32 && chip_.has(isa::Feature::fma);
         default: return from == 32 && (to == 32 || is_compare(old.op));
         }
+    }
+
+    // Whether this is x + y < x, on one or two whole words.
+    bool tests_carry(Value inst) const {
+        const Value sum = in.operand(inst, 0), term = in.operand(inst, 1);
+        return in[inst].op == Op::ult && in.is(sum, Op::add) && in.type(sum).bits() % 32 == 0 &&
+               (in.operand(sum, 0) == term || in.operand(sum, 1) == term);
     }
 
     // What stands for an old value, in the forms that the equations take.
@@ -198,7 +206,9 @@ private:
 
     template <class T>
     Bool lower_compare(Value inst) {
-        return compare(in[inst].op, get_integer<T>(in.operand(inst, 0)), get_integer<T>(in.operand(inst, 1)));
+        const Value a = in.operand(inst, 0);
+        if (tests_carry(inst)) return carry(get<T>(in.operand(a, 0)), get<T>(in.operand(a, 1))) != 0;
+        return compare(in[inst].op, get_integer<T>(a), get_integer<T>(in.operand(inst, 1)));
     }
 
     Float lower_float(Value inst) {

@@ -87,9 +87,10 @@ T assemble(const Number<T>& number, const Bool& rounds_up) {
     const Word field = number.exponent + (F::bias - 1);
     const T size = number.significand + resize_high<T>(field << F::exponent_shift) + resize<T>(one_if(rounds_up));
     const Bool overflows = number.is_nan | number.is_infinite | slt(F::bias, number.exponent);
-    const Bool underflows = number.is_zero | slt(number.exponent, -Word(F::bias)) | (top_word(size) < F::least_normal);
+    const Bool is_extreme = overflows | number.is_zero | slt(number.exponent, -Word(F::bias));
     const Word extreme = select(number.is_nan, F::nan, select(overflows, F::infinity, Word(0)));
-    return select(overflows | underflows, resize_high<T>(extreme), size) | resize_high<T>(number.sign);
+    const Bool is_denormal = top_word(size) < F::least_normal;
+    return select(is_extreme | is_denormal, resize_high<T>(extreme), size) | resize_high<T>(number.sign);
 }
 
 template <class T>

@@ -79,8 +79,12 @@ struct Wide {
         return {a.low - b.low, a.high - b.high - resize<Half>(borrow(a.low, b.low))};
     }
     friend Wide operator-(const Wide& a) { return 0 - a; }
-    friend Word carry(const Wide& a, const Wide& b) { return one_if(~a < b); }
-    friend Word borrow(const Wide& a, const Wide& b) { return one_if(a < b); }
+    friend Word carry(const Wide& a, const Wide& b) {
+        return carry(a.high, b.high) | carry(a.high + b.high, resize<Half>(carry(a.low, b.low)));
+    }
+    friend Word borrow(const Wide& a, const Wide& b) {
+        return borrow(a.high, b.high) | borrow(a.high - b.high, resize<Half>(borrow(a.low, b.low)));
+    }
     friend Wide operator*(const Wide& a, const Wide& b) {
         return {a.low * b.low, a.low * b.high + a.high * b.low + umulhi(a.low, b.low)};
     }
