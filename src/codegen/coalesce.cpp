@@ -166,12 +166,17 @@ private:
             if (!f_.blocks[edge].is_edge || copies.size() > most) continue;
             const auto is_wanted = [&](const Copy& copy) {
                 return (has_segments(copy.to) && overlaps(segments(copy.to), {starts_[other], starts_[other]})) ||
-                       std::ranges::count(code.insts.back().sources(), copy.to, &Operand::var) != 0 ||
                        std::ranges::count(code.copies, copy.to, &Copy::to) != 0;
             };
             if (std::ranges::any_of(copies, is_wanted)) continue;
             code.copies.insert(code.copies.end(), copies.begin(), copies.end());
             copies.clear();
+        }
+        // The predicate comes after the copies, so it must keep what they overwrite.
+        for (Operand& source : code.insts.back().sources()) {
+            if (!source.var() || std::ranges::count(code.copies, source.var(), &Copy::to) == 0) continue;
+            code.copies.push_back({f_.variables.add({}), Operand::of(source.var())});
+            source.bits = code.copies.back().to.index();
         }
     }
 

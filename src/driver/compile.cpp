@@ -8,8 +8,11 @@
 #include "lower/memory.h"
 #include "lower/words.h"
 #include "mc/check.h"
+#include "opt/hoist.h"
+#include "opt/if_convert.h"
 #include "opt/inline.h"
 #include "opt/promote.h"
+#include "opt/reassociate.h"
 #include "opt/reduce.h"
 #include "support/text.h"
 
@@ -56,8 +59,11 @@ constexpr Pass passes[] = {
     {"inline", 0, inline_calls},
     {"reduce", 0, alone<opt::make_reducible>},
     {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
+    {"if-convert", 1, alone<opt::convert_ifs>},
     {"memory", 0, lower_memory},
     {"words", 0, split_words},
+    {"reassociate", 2, alone<opt::reassociate>},  // before hoist: it gathers the invariant terms
+    {"hoist", 1, alone<opt::hoist_invariants>},
 };
 
 const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& options) {

@@ -10,15 +10,19 @@ Rewriter::Rewriter(const Function& function)
 Function Rewriter::run() {
     for (const Block block : in.blocks()) {
         if (!enter(block)) continue;
-        for (const Value inst : in.body(block)) {
-            if (!uses.is_live(inst) || in[inst].op == Op::result) continue;
-            out.locate(in[inst].position);
-            rewrite(inst);
-        }
+        rewrite_body(block);
         out.locate(in[in.terminator(block)].position);
         leave(block);
     }
     return std::move(out).finish();
+}
+
+void Rewriter::rewrite_body(Block block) {
+    for (const Value inst : in.body(block)) {
+        if (!uses.is_live(inst) || in[inst].op == Op::result) continue;
+        out.locate(in[inst].position);
+        rewrite(inst);
+    }
 }
 
 bool Rewriter::enter(Block block) {
@@ -78,7 +82,7 @@ Label Rewriter::label(Block block) {
     return labels_[block];
 }
 
-Target Rewriter::target(Edge edge) {
+Values Rewriter::arguments_of(Edge edge) {
     const Block block = in.target(edge);
     std::vector<Value>& arguments = arguments_[edge.side];
     arguments.clear();
@@ -86,7 +90,7 @@ Target Rewriter::target(Edge edge) {
     for (const Value param : in.params(block))
         if (const Value argument = take(old); uses.is_live(param)) pass(param, argument, arguments);
     pass_added(edge, arguments);
-    return {label(block), arguments};
+    return arguments;
 }
 
 }  // namespace terac::ir

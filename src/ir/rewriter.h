@@ -45,9 +45,16 @@ protected:
     Value operand(Value inst, unsigned index) const { return map(in.operand(inst, index)); }
     Access access(Value inst) const;
     void copy(Value inst);
+    void rewrite_body(Block block);
     Label label(Block block);
+    // Gives the block a new label, for the edges that are still to come.
+    Label relabel(Block block) {
+        labels_[block] = {};
+        return label(block);
+    }
     // The new twin of an edge. Its arguments last until the next edge of the same side is asked for.
-    Target target(Edge edge);
+    Target target(Edge edge) { return {label(in.target(edge)), arguments_of(edge)}; }
+    Values arguments_of(Edge edge);
 
     const Function& in;
     const Uses uses;

@@ -1,0 +1,26 @@
+#include "analysis/invariance.h"
+
+namespace terac::analysis {
+
+using namespace ir;
+
+Invariance::Invariance(const Function& function, const Loops& loops) : loops_(loops), homes_(function.insts().size()) {
+    for (const Block block : function.blocks()) {
+        const Block loop = loops.innermost(block);
+        if (!loop) continue;
+        for (const Value value : IdRange(function[block].first, function[block].end)) {
+            const Op op = function[value].op;
+            if (op == Op::argument || info(op).shape == Shape::query) continue;
+            Block& deepest = homes_[value];
+            if (!is_arithmetic(op)) {
+                deepest = loop;
+                continue;
+            }
+            for (const VariableUse use : function.variables(value))
+                if (const Block other = home(use.variable, block); loops.depth(other) > loops.depth(deepest))
+                    deepest = other;
+        }
+    }
+}
+
+}  // namespace terac::analysis

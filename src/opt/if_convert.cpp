@@ -1,0 +1,221 @@
+// A block *absorbs* a successor that is cheap and has no other way in, if edges then come together. Going backwards
+// settles inner branches first, so a whole nest can end up in one block, with two ways out at most.
+#include "opt/if_convert.h"
+
+#include <algorithm>
+
+#include "ir/rewriter.h"
+
+namespace terac::opt {
+namespace {
+
+using namespace ir;
+
+// In instructions. It bounds the depth of the recursion below as well, since every block costs one.
+constexpr uint32_t max_arm_cost = 16;
+constexpr uint32_t too_costly = 1 << 20;
+
+// About how many instructions it becomes.
+uint32_t cost_of(const Function& function, Value value) {
+    const Inst& inst = function[value];
+    if (!is_arithmetic(inst.op)) {
+        const bool is_argument = inst.op == Op::load && inst.space == Space::argument &&
+                                 !function.address(value).index &&
+                                 (function.is(function.address(value).base, Op::implicit));
+        return is_argument || inst.op == Op::result || inst.op == Op::symbol || inst.op == Op::implicit ||
+                       info(inst.op).shape == Shape::query
+                   ? 0
+                   : too_costly;
+    }
+    const Type widest = std::max(inst.type, function.type(function.operand(value, 0)),
+                                 [](Type a, Type b) { return a.bits() < b.bits(); });
+    const bool is_wide = widest.bits() > 32;
+    const Shape shape = info(inst.op).shape;
+    switch (inst.op) {
+    case Op::bitcast:
+    case Op::trunc:
+    case Op::fneg:
+    case Op::fabs: return 0;
+    case Op::zext:
+    case Op::sext: return 1;
+    case Op::frem: return too_costly;
+    case Op::udiv:
+    case Op::sdiv:
+    case Op::urem:
+    case Op::srem: return is_wide ? too_costly : is_constant(function.operand(value, 1)) ? 5 : 20;
+    case Op::mul: return is_wide ? 12 : 2;
+    case Op::fdiv:
+    case Op::sin:
+    case Op::cos: return is_wide ? too_costly : 5;
+    default:
+        return !is_wide                                                                        ? 1
+               : (shape >= Shape::float1 && shape <= Shape::float3) || shape == Shape::convert ? too_costly
+                                                                                               : 4;
+    }
+}
+
+// The blocks to which a block leads once it has absorbed what it will.
+struct Exits {
+    struct Exit {
+        Block target;
+        uint32_t edges;
+    };
+
+    std::array<Exit, 4> list;
+    uint32_t count = 0;
+
+    void add(const Exits& others) {
+        for (const Exit other : std::span(others.list).first(others.count)) {
+            const auto found = std::find_if(list.begin(), list.begin() + count,
+                                            [&](Exit exit) { return exit.target == other.target; });
+            if (found == list.begin() + count) list[count++] = {other.target, 0};
+            found->edges += other.edges;
+        }
+    }
+};
+
+struct Plan {
+    std::array<bool, 2> absorbs = {};
+    Block follower;  // the one exit, if it has no other way in; it is absorbed together with this block
+    // With the follower.
+    uint32_t cost = 0;
+    Exits exits;
+};
+
+class Planner {
+public:
+    explicit Planner(const Function& function) : f_(function), plans_(function.blocks().size()) {}
+
+    IdVector<Block, Plan> run() && {
+        for (const Block block : f_.blocks().reversed()) plan(block);
+        return std::move(plans_);
+    }
+
+private:
+    bool is_absorbable(Block block, uint32_t edges) const {
+        return f_.incoming(block).size() == edges && !f_[block].is_header && plans_[block].cost <= max_arm_cost;
+    }
+
+    // Takes this choice if it makes edges meet or vanish.
+    bool try_absorbing(Block block, std::array<bool, 2> absorbs) {
+        Plan plan{absorbs, {}, plans_[block].cost};
+        uint32_t separate = 0;
+        for (const unsigned side : {0, 1}) {
+            const Block next = f_[block].targets[side];
+            if (absorbs[side] && !is_absorbable(next, 1)) return false;
+            const Exits exits = absorbs[side] ? plans_[next].exits : Exits{{{{next, 1}}}, 1};
+            plan.exits.add(exits);
+            plan.cost += absorbs[side] ? plans_[next].cost : 0;
+            separate += std::max(exits.count, 1U);
+        }
+        if (plan.exits.count > 2 || plan.exits.count == separate) return false;
+        plans_[block] = plan;
+        return true;
+    }
+
+    void plan(Block block) {
+        Plan& plan = plans_[block];
+        plan.cost = f_.is(f_.terminator(block), Op::return_) ? too_costly : 1;
+        for (const Value inst : f_.body(block))
+            if ((plan.cost += cost_of(f_, inst)) > max_arm_cost) break;
+        const std::span<const Block> successors = f_.successors(block);
+        if (successors.size() < 2 || !(try_absorbing(block, {true, true}) || try_absorbing(block, {true, false}) ||
+                                       try_absorbing(block, {false, true})))
+            for (const Block next : successors) plan.exits.list[plan.exits.count++] = {next, 1};
+
+        const auto [next, edges] = plan.exits.list[0];
+        if (plan.exits.count != 1 || !is_absorbable(next, edges)) return;
+        plan.follower = next;
+        plan.cost += f_[next].param_count + plans_[next].cost;
+        plan.exits = plans_[next].exits;
+    }
+
+    const Function& f_;
+    IdVector<Block, Plan> plans_;
+};
+
+class IfConverter : public Rewriter {
+public:
+    IfConverter(const Function& function, IdVector<Block, Plan> plans) : Rewriter(function), plans_(std::move(plans)) {}
+
+private:
+    struct Way {
+        Block target;
+        std::vector<Value> arguments;
+    };
+    // Where the lanes go from some code: nowhere, one way, or the first of two if `condition` holds.
+    struct Outcome {
+        std::vector<Way> ways;
+        Value condition = {};
+    };
+
+    void leave(Block block) override {
+        if (plans_[block].absorbs == std::array{false, false}) return Rewriter::leave(block);
+        const Outcome outcome = outcome_of(block);
+        const auto to = [&](size_t way) {
+            return Target{label(outcome.ways[way].target), outcome.ways[way].arguments};
+        };
+        if (outcome.ways.empty()) return out.unreachable();
+        const Target first = to(0);
+        if (outcome.ways.size() == 1) return out.jump(first);
+        out.branch(outcome.condition, first, to(1));
+    }
+
+    Outcome speculate(const Way& way) {
+        Values arguments = way.arguments;
+        for (const Value param : in.params(way.target))
+            if (uses.is_live(param)) bind(param, take(arguments));
+        rewrite_body(way.target);
+        const Outcome outcome = outcome_of(way.target);
+        return plans_[way.target].follower ? speculate(outcome.ways[0]) : outcome;
+    }
+
+    Outcome follow(Edge edge) {
+        const Values arguments = arguments_of(edge);
+        const Way way{in.target(edge), {arguments.begin(), arguments.end()}};
+        return plans_[edge.from].absorbs[edge.side] ? speculate(way) : Outcome{{way}};
+    }
+
+    Outcome outcome_of(Block block) {
+        const size_t successors = in.successors(block).size();
+        if (successors < 2) return successors == 0 ? Outcome{} : follow({block, 0});
+        const Outcome if_true = follow({block, 0});
+        return choose(operand(in.terminator(block), 0), if_true, follow({block, 1}));
+    }
+
+    Value leads_to(const Outcome& outcome, Block target) {
+        const bool is_first = outcome.ways[0].target == target;
+        if (outcome.ways.size() == 1) return out.boolean(is_first);
+        return is_first ? outcome.condition : out.not_(outcome.condition);
+    }
+
+    Outcome choose(Value condition, const Outcome& if_true, const Outcome& if_false) {
+        if (if_true.ways.empty() || if_false.ways.empty()) return if_true.ways.empty() ? if_false : if_true;
+        Outcome both = if_true;
+        for (const Way& way : if_false.ways) {
+            const auto same = std::ranges::find(both.ways, way.target, &Way::target);
+            if (same == both.ways.end()) {
+                both.ways.push_back(way);
+                continue;
+            }
+            for (size_t i = 0; i < way.arguments.size(); ++i)
+                same->arguments[i] = out.select(condition, same->arguments[i], way.arguments[i]);
+        }
+        const Value first_if_true = leads_to(if_true, both.ways[0].target);
+        both.condition = out.select(condition, first_if_true, leads_to(if_false, both.ways[0].target));
+        return both;
+    }
+
+    IdVector<Block, Plan> plans_;
+};
+
+}  // namespace
+
+std::optional<Function> convert_ifs(const Function& function) {
+    if (function.blocks().size() == 1) return {};
+    IdVector<Block, Plan> plans = Planner(function).run();
+    if (std::ranges::none_of(plans, [](const Plan& plan) { return plan.absorbs[0] || plan.absorbs[1]; })) return {};
+    return IfConverter(function, std::move(plans)).run();
+}
+
+}  // namespace terac::opt
