@@ -29,18 +29,18 @@ struct CheckContext {
     }
 
     template <class... Parts>
-    [[gnu::cold, gnu::noinline]] void error(Parts... parts) {
+    [[gnu::cold, gnu::noinline]] void error(const Parts&... parts) {
         add(Severity::error, concat(parts...));
     }
 
     template <class... Parts>
-    [[gnu::cold, gnu::noinline]] void warn(Parts... parts) {
+    [[gnu::cold, gnu::noinline]] void warn(const Parts&... parts) {
         add(Severity::warning, concat(parts...));
     }
 
     // For what serves graphics, needs driver state that kernels lack, or is barely documented.
     template <class... Parts>
-    void avoid(Parts... parts) {
+    void avoid(const Parts&... parts) {
         if (is_kernel) warn("a kernel cannot rely on ", parts...);
     }
 

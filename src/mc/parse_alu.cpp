@@ -63,17 +63,18 @@ private:
 
     void parse_inst(AluInst& inst) {
         inst.position = scanner_.position();
-        const unsigned slot = slot_of(scanner_.peek());
-        inst.slot = static_cast<Slot>(slot);
+        inst.slot = static_cast<Slot>(slot_of(scanner_.peek()));
         scanner_.skip(2);
         has_index_mode_ = false;
         parse_opcode(inst);
         inst.channel = default_channel(chip_, inst, filled_);
         if (inst.source_count() != 0 || (scanner_.on_same_line() && at_destination())) parse_destination(inst);
+        // To latte-assembler the letter is only the default channel, and listings for it often give the wrong one.
+        if (follows_latte(chip_)) inst.slot = hardware_slot(chip_, inst, filled_);
         parse_sources(inst);
         parse_properties(scanner_, inst, chip_.generation,
                          [&](std::string_view word) { return parse_property(inst, word); });
-        filled_ |= 1U << slot;
+        filled_ |= 1U << static_cast<unsigned>(inst.slot);
     }
 
     void parse_opcode(AluInst& inst) {

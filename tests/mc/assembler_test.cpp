@@ -146,6 +146,7 @@ END_OF_PROGRAM)",
             "PARAM2, R2[AL].xyz_ BURSTCNT(1) NO_BARRIER\nEND_OF_PROGRAM"},
            "rv770");
     expect("TEX: SAMPLE R0, R0, t0, s0\nALU: x: MOV R0.x, R0.y", {"TEX: ADDR(48)", "ALU: ADDR(32)"}, "rv770");
+    expect("ALU: x: MOV R0.z, R1.x", {"z: MOV R0.z, R1.x"}, "rv770");
 }
 
 TEST_CASE("a listing means the same however it is saved") {
