@@ -29,9 +29,9 @@ Type result_type(Op op, Type first, Type second) {
 
 }  // namespace
 
-Builder::Builder(Signature signature, bool irreducible) : function_(std::move(signature)) {
+Builder::Builder(Signature signature, bool irreducible, size_t expected_insts) : function_(std::move(signature)) {
     function_.irreducible_ = irreducible;
-    begin_entry(64);
+    begin_entry(std::max<size_t>(expected_insts, 64));
 }
 
 Builder::Builder(const Function& old) : function_(old.signature) {

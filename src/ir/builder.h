@@ -33,7 +33,7 @@ class Builder {
 public:
     // Begins the entry block. An irreducible function gets no folded branches and no values from other blocks, as
     // neither reachability nor dominance is known until its last edge.
-    explicit Builder(Signature signature, bool irreducible = false);
+    explicit Builder(Signature signature, bool irreducible = false, size_t expected_insts = 0);
     // For a pass over `old`, whose constants mean the same in the new function.
     explicit Builder(const Function& old);
 

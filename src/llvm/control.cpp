@@ -20,7 +20,7 @@ FunctionTranslator::FunctionTranslator(ModuleTranslator& module, const Prototype
       prototype_(prototype),
       body_(body),
       order_(order_blocks()),
-      out_(std::move(signature), order_.irreducible),
+      out_(std::move(signature), order_.irreducible, body.instructions.size() * 5 / 4),
       blocks_(body.blocks.size() - 1),
       locals_(prototype.parameters.size() + body.instructions.size()),
       position_(out_.signature().position) {

@@ -14,7 +14,7 @@ namespace terac::llvm {
 
 constexpr size_t hash_name(std::string_view name) {
     uint64_t hash = 0;
-    for (const char letter : name) hash = hash * 131 + static_cast<unsigned char>(letter);
+    for (const char letter : name) hash = std::rotl(hash, 7) ^ static_cast<unsigned char>(letter);
     return static_cast<size_t>(hash_mix(0, hash));
 }
 

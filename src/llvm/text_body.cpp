@@ -191,9 +191,14 @@ void TextParser::parse_block() {
 // Returns whether it gives a value.
 bool TextParser::parse_instruction(Instruction& instruction) {
     const std::string_view word = in_.peek_word();
-    if (word == "invoke" || word == "indirectbr" || word == "callbr" || word == "va_arg")
-        in_.fail(concat("the instruction '", word, "' is not supported"));
-    const Opcode opcode = instruction.opcode = parse_keyword(in_, opcodes, "an instruction");
+    const Opcode* known = opcodes.find(word);
+    if (known == nullptr) {
+        if (word == "invoke" || word == "indirectbr" || word == "callbr" || word == "va_arg")
+            in_.fail(concat("the instruction '", word, "' is not supported"));
+        in_.expected("an instruction");
+    }
+    in_.skip(word);
+    const Opcode opcode = instruction.opcode = *known;
     if (opcode == Opcode::call && word != "call") in_.expect("call");
     if (!is_terminator(opcode)) instruction.modifiers = parse_modifiers();
     instruction.first_operand = static_cast<uint32_t>(body_->operands.size());
@@ -355,8 +360,8 @@ void TextParser::parse_trailer(Instruction& instruction) {
 
 uint16_t TextParser::parse_modifiers() {
     uint16_t all = 0;
-    // Most instructions have none, and go on with one of the commonest types.
-    while (is_lower(in_.peek()) && !is_digit(in_.peek_second()) && in_.peek_second() != 'l') {
+    // Most instructions have none, and go on with a type such as i32, float or ptr, which two letters give away.
+    while (is_lower(in_.peek()) && !is_digit(in_.peek_second()) && in_.peek_second() != 'l' && in_.peek() != 'p') {
         const std::string_view word = in_.peek_word();
         const uint16_t* modifier = modifiers.find(word);
         if (modifier == nullptr) break;

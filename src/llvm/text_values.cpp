@@ -166,6 +166,7 @@ Attributes TextParser::parse_attributes() {
         return type;
     };
     while (is_lower(in_.peek())) {
+        if (in_.accept("noundef") || in_.accept("nocapture")) continue;  // the commonest
         const std::string_view word = in_.peek_word();
         if (word == "c" || literals.find(word) != nullptr || find_opcode(word) != nullptr) break;
         in_.skip(word);

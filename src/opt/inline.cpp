@@ -108,7 +108,8 @@ public:
     Inliner(const Module& module, Survey survey)
         : module_(module),
           survey_(std::move(survey)),
-          out_(module.functions[survey_.reached[0]].signature, survey_.is_irreducible) {}
+          out_(module.functions[survey_.reached[0]].signature, survey_.is_irreducible,
+               survey_.summaries[survey_.reached[0].index()].size / 3) {}
 
     Function run() && {
         for (const FunctionId id : survey_.reached) {
