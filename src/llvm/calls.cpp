@@ -11,6 +11,8 @@ using ir::Op;
 using ir::Value;
 using Meaning = Intrinsic::Meaning;
 
+std::string count_arguments(size_t count) { return concat(count, count == 1 ? " argument" : " arguments"); }
+
 // Of e, or of 10.
 constexpr double log2_of_base(const Intrinsic& intrinsic) {
     return intrinsic.variant == 10 ? std::numbers::ln10 / std::numbers::ln2 : std::numbers::log2e;
@@ -35,8 +37,8 @@ TypeId FunctionTranslator::call(const Instruction& instruction, Operands operand
 
     const Prototype& callee = module_.prototype(global);
     if (arguments.size() != callee.parameters.size())
-        fail(concat('\'', module_.input.globals[global].name, "' takes ", callee.parameters.size(), " arguments, not ",
-                    arguments.size()));
+        fail(concat('\'', module_.input.globals[global].name, "' takes ", count_arguments(callee.parameters.size()),
+                    ", not ", arguments.size()));
     require_type(instruction.type, callee.result);
     for (size_t i = 0; i < arguments.size(); ++i) {
         require_type(type(i), callee.parameters[i].type);
@@ -54,7 +56,7 @@ TypeId FunctionTranslator::call(const Instruction& instruction, Operands operand
 void FunctionTranslator::check_operands(const Intrinsic& intrinsic) const {
     const std::string_view letters = intrinsic.operands;
     if (operands_.size() != letters.size())
-        fail(concat("this intrinsic takes ", letters.size(), " arguments, not ", operands_.size()));
+        fail(concat("this intrinsic takes ", count_arguments(letters.size()), ", not ", operands_.size()));
     for (size_t i = 0; i < letters.size(); ++i) {
         if (letters[i] == '=') {
             require_type(type(i), type(0));

@@ -14,7 +14,11 @@ bool is_text(const Source& source) {
 
 ir::Module read_text(const Source& source) {
     TextParser parser(source);
-    return ModuleTranslator(parser).run();
+    ir::Module module = ModuleTranslator(parser).run();
+    if (module.functions.empty())
+        throw Error(source.whole(), "this module defines no kernel",
+                    "a kernel has the calling convention amdgpu_kernel, which OpenCL C's 'kernel' gives it");
+    return module;
 }
 
 }  // namespace terac::llvm

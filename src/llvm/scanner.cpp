@@ -8,7 +8,7 @@
 namespace terac::llvm {
 namespace {
 
-const char* line_end(const char* letter) { return letter + std::strcspn(letter, "\n"); }
+const char* line_end(const char* letter) { return letter + std::strcspn(letter, "\r\n"); }
 
 }  // namespace
 
@@ -41,7 +41,7 @@ void Scanner::skip_blanks() {
 bool Scanner::at_line_start() const {
     const char* letter = at_;
     while (letter != source_.text().data() && (letter[-1] == ' ' || letter[-1] == '\t')) --letter;
-    return letter == source_.text().data() || letter[-1] == '\n';
+    return letter == source_.text().data() || letter[-1] == '\n' || letter[-1] == '\r';
 }
 
 std::string_view Scanner::name() {

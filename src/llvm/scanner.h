@@ -80,7 +80,7 @@ public:
     void skip_group();
     // To the next of `stops` that is outside every group, or to the end. `stops` opens with the brackets and quotes.
     void skip_to(const char* stops);
-    void skip_line() { skip_to("([{\";\n"); }
+    void skip_line() { skip_to("([{\";\r\n"); }
 
     [[noreturn]] void fail(const std::string& message) const { throw Error(position(), message); }
     [[noreturn]] void expected(std::string_view what) const;

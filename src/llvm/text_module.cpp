@@ -207,7 +207,7 @@ Definition TextParser::read_variable(GlobalId variable, Body& body) {
         if (in_.accept("align")) {
             definition.alignment = parse_alignment();
         } else {
-            in_.skip_to("([{\";,\n");
+            in_.skip_to("([{\";,\r\n");
         }
     }
     return definition;

@@ -95,8 +95,7 @@ private:
             if (object) pointers_[inst] = {object, offset + static_cast<uint32_t>(in.ones(others[1]))};
             return;
         }
-        if ((op == Op::load || op == Op::store) && pointer(others[0]).object && !is_variable(others[1]) &&
-            !has(in[inst].flags, Flags::volatile_)) {
+        if ((op == Op::load || op == Op::store) && pointer(others[0]).object && !is_variable(others[1])) {
             accesses_.push_back({inst, block});
             others = in.data(inst);
         }

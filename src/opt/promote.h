@@ -7,6 +7,8 @@
 
 namespace terac::opt {
 
+// Volatile accesses go too, as nothing else can see such an alloca.
+//
 // The function is reducible and has no calls. What was never written reads as 0. Empty if there is nothing to promote.
 std::optional<ir::Function> promote_allocas(const ir::Function& function);
 

@@ -181,6 +181,7 @@ TEST_CASE("what is not supported is refused by name, on its line") {
     }
     CHECK(holds(complaint("\ntarget triple = \"amdgcn-amd-amdhsa\""),
                 "t.ll:2:17: error: this module is for the target 'amdgcn-amd-amdhsa'"));
+    CHECK(holds(complaint("define void @f() { ret void }"), "defines no kernel"));
     CHECK(holds(complaint(kernel("%r = alloca %T, addrspace(5)", "%T = type { %T }")), "nest more than"));
     CHECK(holds(complaint(kernel(
                     "br i1 poison, label %a, label %b\na:\n%v = add i32 %x, 1\nbr label %b\nb:\n%r = add i32 %v, 1")),
@@ -194,6 +195,7 @@ TEST_CASE("a text reads the same however it was saved") {
     for (const std::string& text : samples()) {
         const std::string clean = printed(text);
         CHECK(printed(replaced(text, '\n', "\r\n")) == clean);
+        CHECK(printed(replaced(text, '\n', "\r")) == clean);
         CHECK(printed(replaced(text, '\n', " \t\n\n\t")) == clean);
         CHECK(printed("\xEF\xBB\xBF" + text.substr(0, text.size() - 1)) == clean);
     }

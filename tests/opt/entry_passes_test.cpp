@@ -189,7 +189,7 @@ TEST_CASE("an address that is kept in an alloca is followed, and one that escape
     CHECK(count(after, Op::alloca) == 0);
     CHECK(interpret(module, after, std::array<uint64_t, 1>{}) == std::vector<std::optional<uint64_t>>{42, 0});
     CHECK(count(after_passes(parsed(start + "store private out, a2\n" + end)), Op::alloca) == 1);
-    CHECK(count(after_passes(parsed(start + "w = load.volatile i32 a2\n" + end)), Op::alloca) == 1);
+    CHECK(count(after_passes(parsed(start + "w = load.volatile i32 a2\n" + end)), Op::alloca) == 0);
 }
 
 TEST_CASE("calls of one function share its large allocas") {
