@@ -97,7 +97,9 @@ private:
             select_value(value);
             s_.end_value();
         }
-        out_.blocks[twin(block)].insts = s_.take_code();
+        BlockCode& code = out_.blocks[twin(block)];
+        code.insts = s_.take_code();
+        code.is_edge = code.insts.empty() && in_.incoming(block).size() == 1;
     }
 
     void select_value(Value value) {

@@ -8,9 +8,9 @@
 #include "lower/memory.h"
 #include "lower/words.h"
 #include "mc/check.h"
-#include "opt/hoist.h"
 #include "opt/if_convert.h"
 #include "opt/inline.h"
+#include "opt/place.h"
 #include "opt/promote.h"
 #include "opt/reassociate.h"
 #include "opt/reduce.h"
@@ -55,6 +55,10 @@ Result split_words(const ir::Function& function, Context& context) {
     return lower::split_words(function, context.target.chip);
 }
 
+Result place_values(const ir::Function& function, Context& context) {
+    return opt::place_values(function, context.target.chip.slots());
+}
+
 constexpr Pass passes[] = {
     {"inline", 0, inline_calls},
     {"reduce", 0, alone<opt::make_reducible>},
@@ -62,8 +66,8 @@ constexpr Pass passes[] = {
     {"if-convert", 1, alone<opt::convert_ifs>},
     {"memory", 0, lower_memory},
     {"words", 0, split_words},
-    {"reassociate", 2, alone<opt::reassociate>},  // before hoist: it gathers the invariant terms
-    {"hoist", 1, alone<opt::hoist_invariants>},
+    {"reassociate", 2, alone<opt::reassociate>},  // before place: it gathers the invariant terms
+    {"place", 1, place_values},
 };
 
 const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& options) {

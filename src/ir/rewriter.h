@@ -21,6 +21,8 @@ public:
 protected:
     // Begins the new twin of a block and maps its parameters, unless nothing reaches it any more.
     virtual bool enter(Block block);
+    // Rewrites the live instructions of a block's body, in order.
+    virtual void rewrite_body(Block block);
     // Rewrites a live instruction of a block's body, and maps its results. It may add blocks.
     virtual void rewrite(Value inst) { copy(inst); }
     // Rewrites a block's terminator.
@@ -45,13 +47,7 @@ protected:
     Value operand(Value inst, unsigned index) const { return map(in.operand(inst, index)); }
     Access access(Value inst) const;
     void copy(Value inst);
-    void rewrite_body(Block block);
     Label label(Block block);
-    // Gives the block a new label, for the edges that are still to come.
-    Label relabel(Block block) {
-        labels_[block] = {};
-        return label(block);
-    }
     // The new twin of an edge. Its arguments last until the next edge of the same side is asked for.
     Target target(Edge edge) { return {label(in.target(edge)), arguments_of(edge)}; }
     Values arguments_of(Edge edge);

@@ -1,5 +1,5 @@
 // Reorders sums, and the like, so that what comes late is added last and what a loop does not change is added first.
-// That shortens the critical path, and leaves the invariant parts for `hoist_invariants`.
+// That shortens the critical path, and leaves the invariant parts for `place_values` to hoist.
 #pragma once
 
 #include <optional>

@@ -1,0 +1,306 @@
+#include "opt/place.h"
+
+#include <algorithm>
+
+#include "analysis/invariance.h"
+#include "analysis/timing.h"
+#include "ir/rewriter.h"
+#include "support/bit_set.h"
+#include "support/groups.h"
+
+namespace terac::opt {
+namespace {
+
+using namespace ir;
+using analysis::timing_of;
+
+// All motion costs registers. These bound how many, and how far the search looks.
+constexpr uint32_t max_carried_in = 16;  // values moved out of one loop and used in it
+constexpr uint32_t max_stranded = 6;     // values that stay live because their users were put off
+constexpr uint32_t max_early = 32;       // values computed before their blocks
+constexpr uint32_t max_distance = 16;    // in blocks
+constexpr uint32_t max_refusals = 48;
+// An arm that is this short, beside one that is much longer, is taken to be the usual case, as in a range reduction.
+constexpr uint32_t max_usual_arm = 40;
+constexpr uint32_t min_rare_ratio = 3;
+
+bool is_movable(Op op) { return is_arithmetic(op) || op == Op::argument || info(op).shape == Shape::query; }
+
+class Placer {
+public:
+    Placer(const Function& function, const Uses& uses, unsigned slots)
+        : f_(function),
+          uses_(uses),
+          slots_(slots),
+          loops_(function),
+          invariance_(function, loops_),
+          dominators_(function),
+          values_(function.insts().size()),
+          blocks_(function.blocks().size()) {}
+
+    // The values of each block, or nothing if all stay where they are.
+    std::optional<Groups<Block, Value>> run() {
+        survey();
+        for (const Block block : f_.blocks().reversed()) find_latest(block);
+        link();
+        for (const Block block : f_.blocks()) fill(block);
+
+        Groups<Block, Value>::Entries entries;
+        bool has_moved = false;
+        for (const Block block : f_.blocks()) {
+            for (const Value value : f_.body(block)) {
+                if (!uses_.is_live(value)) continue;
+                entries.emplace_back(values_[value].block, value);
+                has_moved |= values_[value].block != block && timing_of(f_, value).groups != 0;
+            }
+        }
+        if (!has_moved) return {};
+        return Groups<Block, Value>(f_.blocks().size(), entries);
+    }
+
+private:
+    struct ValueFacts {
+        Block latest;  // at first, where all its users meet
+        Block block;   // once it is placed
+        uint32_t time = 0;
+        uint32_t unplaced_operands = 0;
+        bool is_early = false;
+    };
+    struct BlockFacts {
+        uint32_t size = 0;          // live instructions
+        uint32_t conditions = 0;    // about how many stand between it and the entry
+        uint32_t loop_edges = 0;    // headers up to this block, and with it
+        uint32_t carried_in = 0;    // of a header
+        uint32_t early_values = 0;  // that are due here
+        bool is_usual = false;
+    };
+
+    bool is_pure(Block block) const {
+        for (const Value value : f_.body(block))
+            if (!is_movable(f_[value].op)) return false;
+        return true;
+    }
+
+    void survey() {
+        uint32_t headers = 0;
+        for (const Block block : f_.blocks()) {
+            BlockFacts& facts = blocks_[block];
+            facts.loop_edges = headers += f_[block].is_header ? 1 : 0;
+            for (const Value value : f_.body(block)) facts.size += uses_.is_live(value) ? 1 : 0;
+            if (block == entry_block) continue;
+            const Block above = f_[block].dominator, loop = loops_.innermost(above);
+            const std::span<const Block> ways = f_.successors(above);
+            const bool is_arm = f_.incoming(block).size() == 1 && ways.size() == 2 &&
+                                loops_.depth(ways[0]) >= loops_.depth(above) &&
+                                loops_.depth(ways[1]) >= loops_.depth(above);
+            facts.conditions = blocks_[loops_.contains(loop, block) ? above : loop].conditions + (is_arm ? 1 : 0);
+        }
+        for (const Block block : f_.blocks()) {
+            if (f_.successors(block).size() < 2) continue;
+            auto [cheap, dear] = f_[block].targets;
+            if (blocks_[dear].size < blocks_[cheap].size) std::swap(cheap, dear);
+            blocks_[cheap].is_usual =
+                f_.incoming(cheap).size() == 1 && f_.incoming(dear).size() == 1 &&
+                f_[cheap].targets == f_[dear].targets && f_.successors(cheap).size() == 1 &&
+                blocks_[cheap].size <= max_usual_arm &&
+                blocks_[dear].size >= std::max(min_rare_ratio * blocks_[cheap].size, max_usual_arm) && is_pure(cheap);
+        }
+    }
+
+    void need(Value value, Block block) {
+        if (is_variable(value)) values_[value].latest = dominators_.meet(values_[value].latest, block);
+    }
+
+    // How many more values are live if this one is computed later.
+    int stranded_by(Value value, Block block) const {
+        int count = -1;
+        for (const VariableUse use : f_.variables(value))
+            count +=
+                use.variable >= f_[block].first && uses_.count(use.variable) == 1 && !f_.fields(use.variable).empty()
+                    ? 1
+                    : 0;
+        return count;
+    }
+
+    Block out_of_loops(Value value, Block block) {
+        const Block home = invariance_.home(value);
+        for (Block loop = loops_.innermost(block); loops_.depth(loop) > loops_.depth(home);
+             loop = loops_.parent(loop)) {
+            const Block before = f_[loop].dominator;
+            if (loops_.innermost(before) != loops_.parent(loop) || blocks_[loop].carried_in == max_carried_in) break;
+            ++blocks_[loop].carried_in;
+            block = before;
+        }
+        return block;
+    }
+
+    void find_latest(Block block) {
+        const Value terminator = f_.terminator(block);
+        if (f_.is(terminator, Op::branch)) need(f_.operand(terminator, 0), block);
+        for (uint32_t side = 0; side < f_.successors(block).size(); ++side) {
+            const Values arguments = f_.arguments({block, side});
+            for (uint32_t i = 0; i < arguments.size(); ++i)
+                if (uses_.is_live(f_.params(f_[block].targets[side])[i])) need(arguments[i], block);
+        }
+        int stranded = 0;
+        for (const Value value : f_.body(block).reversed()) {
+            if (!uses_.is_live(value)) continue;
+            Block& latest = values_[value].latest;
+            if (!is_movable(f_[value].op)) {
+                latest = block;
+            } else if (f_.fields(value).empty()) {
+                latest = entry_block;
+            } else {
+                if (latest > block) {
+                    const bool is_near = latest.index() - block.index() <= max_distance &&
+                                         blocks_[latest].loop_edges == blocks_[block].loop_edges &&
+                                         loops_.innermost(latest) == loops_.innermost(block);
+                    if (is_near && stranded + stranded_by(value, block) <= static_cast<int>(max_stranded)) {
+                        stranded += stranded_by(value, block);
+                    } else {
+                        latest = block;
+                    }
+                }
+                if (blocks_[latest].is_usual) latest = f_[latest].dominator;
+                if (timing_of(f_, value).groups != 0) latest = out_of_loops(value, latest);
+            }
+            for (const VariableUse use : f_.variables(value)) need(use.variable, latest);
+        }
+    }
+
+    void link() {
+        Groups<Value, Value>::Entries users;
+        Groups<Block, Value>::Entries due;
+        ready_.reset(f_.insts().size());
+        for (const Block block : f_.blocks()) {
+            for (const Value value : f_.body(block)) {
+                if (!uses_.is_live(value)) continue;
+                due.emplace_back(values_[value].latest, value);
+                if (!is_movable(f_[value].op)) continue;
+                for (const VariableUse use : f_.variables(value)) {
+                    users.emplace_back(use.variable, value);
+                    ++values_[value].unplaced_operands;
+                }
+            }
+        }
+        users_.assign(f_.insts().size(), users);
+        due_.assign(f_.blocks().size(), due);
+    }
+
+    // When the value would be ready in the block, whose operands are placed.
+    uint32_t time_in(Block block, Value value) const {
+        uint32_t start = 0;
+        for (const VariableUse use : f_.variables(value))
+            if (values_[use.variable].block == block) start = std::max(start, values_[use.variable].time);
+        return start + timing_of(f_, value).groups;
+    }
+
+    void place(Value value, Block block, uint32_t time) {
+        values_[value].block = block;
+        values_[value].time = time;
+        ready_.erase(value.index());
+        for (const Value user : users_[value])
+            if (--values_[user].unplaced_operands == 0) ready_.insert(user.index());
+    }
+
+    bool may_come_early(Value value, Block block) const {
+        const Block latest = values_[value].latest;
+        if (loops_.innermost(latest) != loops_.innermost(block) || latest.index() - block.index() > max_distance)
+            return false;
+        if (blocks_[latest].conditions > blocks_[block].conditions && blocks_[latest].size > max_usual_arm)
+            return false;
+        return dominators_.dominates(block, latest) && std::ranges::all_of(f_.variables(value), [&](VariableUse use) {
+                   return dominators_.dominates(values_[use.variable].block, block);
+               });
+    }
+
+    // An early value takes over the register of an early operand that only it uses.
+    void count_early(Value value) {
+        for (const VariableUse use : f_.variables(value)) {
+            ValueFacts& operand = values_[use.variable];
+            if (uses_.count(use.variable) != 1 || !std::exchange(operand.is_early, false) ||
+                blocks_[operand.latest].early_values == 0)
+                continue;
+            --blocks_[operand.latest].early_values;
+            --early_count_;
+        }
+        values_[value].is_early = true;
+        ++blocks_[values_[value].latest].early_values;
+        ++early_count_;
+    }
+
+    void fill(Block block) {
+        early_count_ -= std::exchange(blocks_[block].early_values, 0);
+        for (const Value param : f_.params(block)) place(param, block, 0);
+        uint32_t length = 0, used = 0, scarce = 0;
+        const auto take = [&](Value value, uint32_t time) {
+            const analysis::Timing timing = timing_of(f_, value);
+            used += timing.is_scarce && slots_ == 4 ? slots_ : timing.groups;
+            scarce += timing.is_scarce ? 1 : 0;
+            place(value, block, time);
+        };
+        for (const Value value : due_[block]) {
+            if (values_[value].block) continue;
+            take(value, time_in(block, value));
+            length = std::max(length, values_[value].time);
+        }
+        // A branch has a group even if its condition comes from elsewhere. One slot of each is left for misfits.
+        if (f_.successors(block).size() == 2) length = std::max(length, 1U);
+        uint32_t refusals = 0;
+        for (uint32_t index = ready_.next(0); index != BitSet::none && refusals < max_refusals;
+             index = ready_.next(index + 1)) {
+            if (used >= length * (slots_ - 1) || early_count_ >= max_early) break;
+            const Value value(index);
+            const uint32_t time = time_in(block, value);
+            if (time > length || (scarce >= length && timing_of(f_, value).is_scarce) ||
+                !may_come_early(value, block)) {
+                ++refusals;
+                continue;
+            }
+            count_early(value);
+            take(value, time);
+        }
+    }
+
+    const Function& f_;
+    const Uses& uses_;
+    unsigned slots_;
+    const analysis::Loops loops_;
+    const analysis::Invariance invariance_;
+    const Dominators dominators_;
+    IdVector<Value, ValueFacts> values_;
+    IdVector<Block, BlockFacts> blocks_;
+    Groups<Value, Value> users_;  // the movable ones
+    Groups<Block, Value> due_;
+    BitSet ready_;  // movable values that are not placed, and whose operands are
+    uint32_t early_count_ = 0;
+};
+
+class Mover : public Rewriter {
+public:
+    using Rewriter::Rewriter;
+
+    std::optional<Function> move(unsigned slots) {
+        bodies_ = Placer(in, uses, slots).run();
+        return bodies_ ? std::optional(run()) : std::nullopt;
+    }
+
+private:
+    void rewrite_body(Block block) override {
+        for (const Value value : (*bodies_)[block]) {
+            out.locate(in[value].position);
+            if (!in.is(value, Op::result)) copy(value);
+        }
+    }
+
+    std::optional<Groups<Block, Value>> bodies_;
+};
+
+}  // namespace
+
+std::optional<Function> place_values(const Function& function, unsigned slots) {
+    if (function.blocks().size() == 1) return {};
+    return Mover(function).move(slots);
+}
+
+}  // namespace terac::opt
