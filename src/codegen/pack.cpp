@@ -4,12 +4,12 @@
 
 #include "codegen/boundary.h"
 #include "codegen/clause_writer.h"
+#include "codegen/height_order.h"
 #include "codegen/pressure.h"
 
 namespace terac::codegen {
 namespace {
 
-constexpr uint32_t window = 512;      // nodes beyond the oldest one that may go early
 constexpr unsigned max_misfits = 12;  // candidates that a group turns down before it is closed
 constexpr unsigned max_partners = 4;  // LDS reads that are tried as the second of a pair
 
@@ -51,23 +51,14 @@ private:
 
     // Nodes rank by the batch of fetches that they come before, then by the longest path up to that batch.
     void rank_nodes() {
-        heights_.assign(graph_.size(), 0);
         ranked_.resize(graph_.size());
-        for (uint32_t end = graph_.size(), first = end; end > 0; end = first) {
-            uint32_t tallest = 0;
-            do {
-                const Node node(--first);
-                for (const Dependence edge : graph_.successors(node))
-                    if (edge.node.index() < end)
-                        heights_[node] = std::max(heights_[node], heights_[edge.node] + edge.latency);
-                tallest = std::max(tallest, heights_[node]);
-            } while (first > 0 &&
-                     (graph_[Node(first - 1)].kind != Kind::fetch || graph_[Node(first)].kind == Kind::fetch));
-            places_.assign(tallest + 2, 0);
-            for (const Node node : IdRange(Node(first), Node(end))) ++places_[tallest - heights_[node] + 1];
-            for (uint32_t i = 1; i < places_.size(); ++i) places_[i] += places_[i - 1];
-            for (const Node node : IdRange(Node(first), Node(end)))
-                ranked_[first + places_[tallest - heights_[node]]++] = node;
+        Node first(0);
+        for (const Node node : graph_.nodes()) {
+            const Node end = node + 1;
+            if (end.index() < graph_.size() && (graph_[node].kind != Kind::fetch || graph_[end].kind == Kind::fetch))
+                continue;
+            height_order_.sort(graph_, {first, end}, std::span(ranked_).subspan(first.index()));
+            first = end;
         }
     }
 
@@ -109,7 +100,7 @@ private:
         std::swap(waiting_, woken_);
         for (const Node node : woken_) admit(node);
         woken_.clear();
-        while (horizon_.index() < std::min(graph_.size(), oldest_.index() + window)) {
+        while (horizon_.index() < std::min(graph_.size(), oldest_.index() + packing_window)) {
             const Node node = std::exchange(horizon_, horizon_ + 1);
             if (top_.holds(Queue::pending, node)) admit(node);
         }
@@ -246,7 +237,7 @@ private:
         writer_.end_group(loads_);
         update_loads();
         ++cycle_;
-        const bool is_overdue = is_cramped_ || oldest_.index() > pressure_.frontier().index() + window;
+        const bool is_overdue = is_cramped_ || oldest_.index() > pressure_.frontier().index() + packing_window;
         if (is_overdue && writer_.is_at_rest() && pressure_.frontier() < oldest_) issue_exports();
     }
 
@@ -259,8 +250,7 @@ private:
     Boundary top_;
     Pressure pressure_;
     IdVector<Node, Need> needs_;
-    IdVector<Node, uint32_t> heights_;
-    std::vector<uint32_t> places_;
+    HeightOrder height_order_;
     std::vector<Node> ranked_;
     std::array<BitSet, 2> scarce_;  // the ranks of the Available nodes that need slot t, or the LDS
     std::vector<Node> exports_;     // those not issued, last first

@@ -90,14 +90,41 @@ void Scheduler::place_top(Node node) {
     bottom_.remove(node);
 }
 
-void Scheduler::start_bottom() {
+// Ranking by the longest path to the end puts each value just before the moment when it is needed, and so brings chains
+// together that the source has far apart. But it runs parallel chains in step, which may take too many registers.
+void Scheduler::rank_for_bottom(bool by_height) {
     const Graph& graph = *graph_;
+    if (by_height) {
+        ranked_.resize(graph.size());
+        height_order_.sort(graph, graph.nodes(), ranked_);
+        std::ranges::reverse(ranked_);
+        count_live_out();
+        int peak = 0;
+        for (const Node node : ranked_) peak = std::max(peak, pass_upwards(node));
+        if (peak <= std::max(budget_, pressure_.peak())) return;
+    }
     ranked_.clear();
     for (const Node node : graph.nodes().reversed()) ranked_.push_back(node);
-    bottom_.reset(graph, Side::bottom, ranked_);
+}
+
+void Scheduler::count_live_out() {
     is_live_below_.clear();
-    for (const Life life : graph.lives()) is_live_below_.add(graph[life].is_live_out ? 1 : 0);
+    for (const Life life : graph_->lives()) is_live_below_.add((*graph_)[life].is_live_out ? 1 : 0);
     live_below_ = static_cast<int>(std::ranges::count(is_live_below_, 1));
+}
+
+// Returns the values that are live above the node.
+int Scheduler::pass_upwards(Node node) {
+    live_below_ += growth_upwards(node);
+    for (const Life life : graph_->reads(node)) is_live_below_[life] = 1;
+    return live_below_;
+}
+
+void Scheduler::start_bottom(bool by_height) {
+    const Graph& graph = *graph_;
+    rank_for_bottom(by_height);
+    bottom_.reset(graph, Side::bottom, ranked_);
+    count_live_out();
     held_fetches_ = 0;
     for (Node node = bottom_.first(Queue::pending); node; node = bottom_.after(Queue::pending, node))
         admit_at_bottom(node);
@@ -141,9 +168,7 @@ Scheduler::Choice Scheduler::choose_bottom() {
 }
 
 void Scheduler::place_bottom(Node node) {
-    live_below_ += growth_upwards(node);
-    peak_ = std::max(peak_, live_below_);
-    for (const Life life : graph_->reads(node)) is_live_below_[life] = 1;
+    peak_ = std::max(peak_, pass_upwards(node));
     bottom_.place(node, 0, [&](Node ready) { admit_at_bottom(ready); });
     top_.remove(node);
 }
@@ -159,11 +184,12 @@ std::span<const Node> Scheduler::schedule(const Graph& graph, const Observer& ob
     };
     bool has_fetch = false;
     for (const Node node : graph.nodes()) has_fetch |= is_fetch(node);
-    // Every direction would give the same order back.
-    if (!has_fetch && pressure_.peak() <= budget_ && !observer) return keep_order();
+    // The packer sees all of such a block at once, and every direction would give its order back.
+    const bool is_easy = pressure_.peak() <= budget_ && graph.size() <= packing_window;
+    if (is_easy && !has_fetch && !observer) return keep_order();
 
     start_top();
-    start_bottom();
+    start_bottom(!is_easy);
     limit_ = std::max(
         budget_, std::max(live_below_, static_cast<int>(graph.live_in_count())) + std::min(budget_ / 4, min_headroom));
     peak_ = direction_ == Direction::top ? pressure_.peak() : live_below_;

@@ -10,6 +10,7 @@
 
 #include "codegen/boundary.h"
 #include "codegen/direction.h"
+#include "codegen/height_order.h"
 #include "codegen/pressure.h"
 
 namespace terac::codegen {
@@ -55,7 +56,10 @@ private:
     Choice choose_top();
     void place_top(Node node);
 
-    void start_bottom();
+    void rank_for_bottom(bool by_height);
+    void count_live_out();
+    int pass_upwards(Node node);
+    void start_bottom(bool by_height);
     void admit_at_bottom(Node node);
     int growth_upwards(Node node) const;
     Choice choose_bottom();
@@ -76,6 +80,7 @@ private:
     int waiting_width_ = 0;               // of the fetches in the top's Pending queue
 
     Boundary bottom_;
+    HeightOrder height_order_;
     IdVector<Life, uint8_t> is_live_below_;
     int live_below_ = 0;
     uint32_t held_fetches_ = 0;  // in the bottom's Pending queue

@@ -23,7 +23,8 @@ public:
         used_words_[number / 64 / 64] |= bit(number / 64);
     }
     void erase(uint32_t number) {
-        if ((words_[number / 64] &= ~bit(number)) == 0) used_words_[number / 64 / 64] &= ~bit(number / 64);
+        words_[number / 64] &= ~bit(number);
+        if (words_[number / 64] == 0) used_words_[number / 64 / 64] &= ~bit(number / 64);
     }
 
     // The least member that is `from` or more, or `none`. `from` may be as large as the size.
