@@ -13,8 +13,13 @@ class Expander {
 public:
     explicit Expander(const Function& function) : f_(function) {}
 
-    Linear expand(Value value) {
-        add(value, 1, max_depth);
+    Linear expand(const Address& address) {
+        form_.constant = address.offset;
+        if (address.index) {
+            --spare_terms_;
+            add(address.index, 1, max_depth);
+        }
+        add(address.base, 1, max_depth);
         std::sort(form_.terms.begin(), form_.terms.begin() + count_);
         return form_;
     }
@@ -55,6 +60,8 @@ private:
 
 }  // namespace
 
-Linear linear_form(const Function& function, Value value) { return Expander(function).expand(value); }
+Linear linear_form(const Function& function, Value value) { return linear_form(function, Address{value}); }
+
+Linear linear_form(const Function& function, const Address& address) { return Expander(function).expand(address); }
 
 }  // namespace terac::analysis

@@ -19,5 +19,6 @@ struct Linear {
 };
 
 Linear linear_form(const ir::Function& function, ir::Value value);
+Linear linear_form(const ir::Function& function, const ir::Address& address);
 
 }  // namespace terac::analysis

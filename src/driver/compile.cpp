@@ -15,6 +15,7 @@
 #include "opt/reassociate.h"
 #include "opt/reduce.h"
 #include "support/text.h"
+#include "vectorize/slp.h"
 
 namespace terac::driver {
 namespace {
@@ -47,6 +48,11 @@ Result inline_calls(const ir::Function&, Context& context) {
     return kernel;
 }
 
+Result bundle_lanes(const ir::Function& function, Context& context) {
+    const lower::MemoryTarget& target = context.target;
+    return vectorize::bundle_lanes(function, {target.chip, target.max_gprs, target.module}, context.remarks);
+}
+
 Result lower_memory(const ir::Function& function, Context& context) {
     return lower::lower_memory(function, context.target, context.frame);
 }
@@ -64,6 +70,7 @@ constexpr Pass passes[] = {
     {"reduce", 0, alone<opt::make_reducible>},
     {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
     {"if-convert", 1, alone<opt::convert_ifs>},
+    {"slp", 2, bundle_lanes},
     {"memory", 0, lower_memory},
     {"words", 0, split_words},
     {"reassociate", 2, alone<opt::reassociate>},  // before place: it gathers the invariant terms

@@ -36,6 +36,7 @@ Builder::Builder(Signature signature, bool irreducible, size_t expected_insts) :
 
 Builder::Builder(const Function& old) : function_(old.signature) {
     function_.irreducible_ = old.irreducible_;
+    function_.is_folded_ = old.is_folded_;
     function_.constants_ = old.constants_;
     function_.blocks_.reserve(old.blocks_.size());
     labels_.reserve(old.blocks_.size());
@@ -99,6 +100,8 @@ Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
     // Older values come first and constants last, so that a rule has one order to match and twins look alike.
     if (info(op).trait == commutes && b < a && is_variable(b) && !type.is_pointer()) std::swap(a, b);
     const Operation operation{op, type, {a, b, c}, flags};
+    const Values operands(operation.operands.data(), arity(op));
+    if (!function_.is_folded_) return number({.op = op, .type = type, .flags = flags, .ones = type.mask()}, operands);
     if (!is_variable(a) && !is_variable(b) && !is_variable(c) && info(op).trait != approximate) {
         const auto bits = [&](Value value) { return function_.constant(value).value_or(0); };
         return constant(type, evaluate(op, type, function_.type(a), bits(a), bits(b), bits(c)));
@@ -106,7 +109,7 @@ Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
     if (const Value simpler = fold(*this, operation)) return simpler;
     const uint64_t ones = possible_ones(function_, operation);
     if (ones == 0) return constant(type, 0);
-    return number({.op = op, .type = type, .flags = flags, .ones = ones}, {operation.operands.data(), arity(op)});
+    return number({.op = op, .type = type, .flags = flags, .ones = ones}, operands);
 }
 
 Value Builder::resize(Value a, Type to) {

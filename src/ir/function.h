@@ -153,6 +153,7 @@ private:
     std::vector<Edge> edges_;
     Constants constants_;
     bool irreducible_ = false;
+    bool is_folded_ = true;
 };
 
 inline constexpr Block entry_block{0};

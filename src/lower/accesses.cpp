@@ -20,13 +20,6 @@ constexpr uint32_t kcache_bytes = 2 * isa::sel::kcache_size * 16;
 
 }  // namespace
 
-uint32_t Accesses::chunk_bytes(Space space, bool is_store, Flags flags, uint32_t alignment, uint32_t left) {
-    if (alignment < 4 || left < 4) return std::min({alignment, left, 2U});
-    if (space == Space::private_ || has(flags, Flags::cached)) return 4;
-    const uint32_t words = std::min(left / 4, space == Space::local ? 2U : 4U);
-    return is_store && words == 3 ? 8 : 4 * words;
-}
-
 // The chunk's address as a distance from an anchor that `suits` it, or else from itself, as a new anchor.
 template <class Suits>
 Address Accesses::anchored(const Chunk& chunk, Suits suits) {

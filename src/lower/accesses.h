@@ -25,9 +25,6 @@ class Accesses {
 public:
     explicit Accesses(ir::Builder& builder) : out_(builder), f_(builder.function()) {}
 
-    // The bytes that one chunk can take out of `left`.
-    static uint32_t chunk_bytes(ir::Space space, bool is_store, ir::Flags flags, uint32_t alignment, uint32_t left);
-
     // Call this whenever a new block begins.
     void forget_addresses() { anchors_.clear(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/chunks.h"
 #include "ir/rewriter.h"
 #include "lower/accesses.h"
 #include "lower/byte_row.h"
@@ -106,7 +107,7 @@ private:
                 chunk.address = out.emit(Op::add, all.address, out.word(offset), {}, Flags::in_bounds);
                 chunk.alignment = std::min(all.alignment, 1U << std::countr_zero(offset));
             }
-            chunk.bytes = Accesses::chunk_bytes(all.space, is_store, all.flags, chunk.alignment, all.bytes - offset);
+            chunk.bytes = analysis::chunk_bytes(all.space, is_store, all.flags, chunk.alignment, all.bytes - offset);
             visit(chunk, offset);
             offset += chunk.bytes;
         }
