@@ -30,6 +30,11 @@ std::string unescape(std::string_view text) {
     return plain;
 }
 
+void Scanner::rewind() {
+    at_ = source_.text().data();
+    skip_blanks();
+}
+
 void Scanner::skip_blanks() {
     for (const char* letter = at_;; letter = line_end(letter)) {
         while (*letter == ' ' || *letter == '\n' || *letter == '\t' || *letter == '\r') ++letter;

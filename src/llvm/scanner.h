@@ -27,7 +27,7 @@ std::string unescape(std::string_view text);
 
 class Scanner {
 public:
-    explicit Scanner(const Source& source) : source_(source) { move_to(source.text().data()); }
+    explicit Scanner(const Source& source) : source_(source) { rewind(); }
 
     const char* at() const { return at_; }
     char peek() const { return *at_; }
@@ -36,6 +36,7 @@ public:
     bool at_end() const { return at_ == source_.bytes().data() + source_.bytes().size(); }
     bool at_line_start() const;
     Position position() const { return source_.at(at_); }
+    Position position(std::string_view name) const { return name.empty() ? position() : source_.at(&name.front()); }
     Position position(const char* letter) const { return source_.at(letter); }
 
     // To the first token from `letter` on.
@@ -86,6 +87,7 @@ public:
     [[noreturn]] void expected(std::string_view what) const;
 
 private:
+    void rewind();
     void skip_blanks();
     const char* after_string(const char* quote) const;
     const char* after_group(const char* bracket) const;

@@ -144,8 +144,7 @@ void TextParser::define(LocalName name, Local meaning) {
     if (name.number != UINT64_MAX) next_number_ = name.number + 1;
     if (name.text.empty() && name.number >= numbered_.size()) return;
     Local& known = local(name);
-    if (known.number != UINT32_MAX)
-        throw Error(name.text.empty() ? in_.position() : in_.position(name.text.data()), "this name is defined twice");
+    if (known.number != UINT32_MAX) throw Error(in_.position(name.text), "this name is defined twice");
     known = meaning;
 }
 
@@ -155,7 +154,7 @@ void TextParser::resolve_forward_uses() {
         const Local known = local(name);
         const bool wants_block = operand.form == Form::block;
         if (known.number == UINT32_MAX || known.is_block != wants_block)
-            throw Error(in_.position(name.text.data()) - 1,
+            throw Error(in_.position(name.text) - 1,
                         concat("there is no ", wants_block ? "block" : "value", " '%", name.text, '\''));
         operand.number = known.number;
     }
