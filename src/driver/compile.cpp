@@ -14,7 +14,9 @@
 #include "opt/promote.h"
 #include "opt/reassociate.h"
 #include "opt/reduce.h"
+#include "opt/unroll.h"
 #include "support/text.h"
+#include "vectorize/loops.h"
 #include "vectorize/slp.h"
 
 namespace terac::driver {
@@ -48,6 +50,14 @@ Result inline_calls(const ir::Function&, Context& context) {
     return kernel;
 }
 
+Result unroll_loops(const ir::Function& function, Context& context) {
+    return opt::unroll_loops(function, context.remarks);
+}
+
+Result vectorize_loops(const ir::Function& function, Context& context) {
+    return vectorize::vectorize_loops(function, {context.target.chip, context.target.max_gprs}, context.remarks);
+}
+
 Result bundle_lanes(const ir::Function& function, Context& context) {
     const lower::MemoryTarget& target = context.target;
     return vectorize::bundle_lanes(function, {target.chip, target.max_gprs, target.module}, context.remarks);
@@ -69,7 +79,9 @@ constexpr Pass passes[] = {
     {"inline", 0, inline_calls},
     {"reduce", 0, alone<opt::make_reducible>},
     {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
+    {"unroll", 2, unroll_loops},
     {"if-convert", 1, alone<opt::convert_ifs>},
+    {"loops", 2, vectorize_loops},  // before slp: it makes the neighbours
     {"slp", 2, bundle_lanes},
     {"memory", 0, lower_memory},
     {"words", 0, split_words},

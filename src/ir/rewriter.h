@@ -48,6 +48,8 @@ protected:
     Access access(Value inst) const;
     void copy(Value inst);
     Label label(Block block);
+    // So that the block can be rewritten once more.
+    void forget_label(Block block) { labels_[block] = {}; }
     // The new twin of an edge. Its arguments last until the next edge of the same side is asked for.
     Target target(Edge edge) { return {label(in.target(edge)), arguments_of(edge)}; }
     Values arguments_of(Edge edge);
