@@ -26,6 +26,7 @@ std::vector<Figure> figures_of(const Simulation& simulation) {
     return {
         {"wavefronts", "wavefronts", counts.wavefronts},
         {"alu_groups", "ALU groups", counts.alu_groups},
+        {"group_bound", "their lower bound", simulation.group_bound},
         {"alu_instructions", "ALU instructions", counts.alu_instructions},
         {"fetches", "fetches", counts.fetches},
         {"fetch_clauses", "fetch clauses", counts.fetch_clauses},

@@ -13,6 +13,7 @@ struct Simulation {
     Dispatch dispatch;  // as the kernel left it
     sim::Report report;
     unsigned gprs = 0;
+    uint64_t group_bound = 0;  // the lower bounds of the blocks, each as often as it ran
 
     double cycles() const { return sim::estimated_cycles(report.counts, gprs); }
 };

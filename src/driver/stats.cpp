@@ -1,4 +1,6 @@
 // terac stats: a table of figures for each kernel, as text or as JSON.
+#include <utility>
+
 #include "driver/commands.h"
 #include "driver/files.h"
 #include "mc/scanner.h"
@@ -55,6 +57,33 @@ std::vector<Figure> figures_of(const mc::Statistics& stats, bool as_json) {
     };
 }
 
+std::array<Figure, 8> figures_of(const mc::Block& block) {
+    return {{
+        {"first_cf", "first CF", concat(block.first_cf)},
+        {"last_cf", "last CF", concat(block.last_cf)},
+        {"alu_groups", "groups", concat(block.groups)},
+        {"bound", "bound", concat(block.bound())},
+        {"critical_path", "critical path", concat(block.critical_path)},
+        {"slots", "slots", concat(block.slots)},
+        {"trans", "t unit", concat(block.trans)},
+        {"lds", "LDS", concat(block.lds)},
+    }};
+}
+
+void append_block_table(std::string& out, std::span<const mc::Block> blocks) {
+    if (blocks.empty()) return;
+    out += '\n';
+    for (const Figure& figure : figures_of(blocks[0])) append(out, "  ", figure.label);
+    out += '\n';
+    for (const mc::Block& block : blocks) {
+        for (const Figure& figure : figures_of(block)) {
+            const size_t width = std::max(figure.label.size() + 1, figure.value.size());
+            append(out, std::string(width + 1 - figure.value.size(), ' '), figure.value);
+        }
+        out += '\n';
+    }
+}
+
 std::string json_string(std::string_view text) {
     std::string out = "\"";
     for (const char letter : text) {
@@ -73,12 +102,21 @@ void append_text(std::string& out, const mc::Function& function, const isa::Chip
     for (const Figure& figure : figures_of(stats, false)) {
         append(out, "  ", figure.label, std::string(column - figure.label.size(), ' '), figure.value, '\n');
     }
+    append_block_table(out, stats.blocks);
 }
 
 void append_json(std::string& out, const mc::Function& function, const mc::Statistics& stats) {
     append(out, out.empty() ? "\n" : ",\n", "  {\"name\": ", json_string(function.name));
     for (const Figure& figure : figures_of(stats, true)) append(out, ", \"", figure.key, "\": ", figure.value);
-    out += '}';
+    out += ", \"blocks\": [";
+    for (const mc::Block& block : stats.blocks) {
+        const char* before = &block == stats.blocks.data() ? "\n    {" : ",\n    {";
+        for (const Figure& figure : figures_of(block)) {
+            append(out, std::exchange(before, ", "), '"', figure.key, "\": ", figure.value);
+        }
+        out += '}';
+    }
+    out += "]}";
 }
 
 }  // namespace

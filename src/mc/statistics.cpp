@@ -37,6 +37,7 @@ Statistics statistics_of(const Object& object, const Function& function) {
         .alu_groups = static_cast<uint32_t>(program.groups.size()),
         .alu_instructions = static_cast<uint32_t>(program.alu.size()),
         .fetches = static_cast<uint32_t>(program.fetches.size()),
+        .blocks = blocks_of(program, *object.chip),
     };
     if (!declares_services(function.config)) stats.resources.services = used_services(program);
     for (const CfInst& inst : program.cf) {

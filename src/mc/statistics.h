@@ -1,6 +1,7 @@
 // What a function's code holds and needs, counted without running it.
 #pragma once
 
+#include "mc/blocks.h"
 #include "mc/object.h"
 
 namespace terac::mc {
@@ -18,6 +19,7 @@ struct Statistics {
     uint32_t exports = 0;
     uint32_t max_work_group = 0;  // as declared, or else the largest that the GPRs allow
     uint32_t wavefronts = 0;      // resident on a SIMD at that size, within its GPRs, LDS and stack
+    std::vector<Block> blocks;
 };
 
 // Throws if the function is no program.

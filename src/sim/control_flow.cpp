@@ -204,6 +204,7 @@ uint32_t run_instruction(Wavefront& wave, const CfInst& inst) {
 
 Stop run_control_flow(Wavefront& wave) {
     const std::vector<CfInst>& program = wave.device.program.cf;
+    wave.device.report.cf_runs.resize(program.size());
     for (;;) {
         if (wave.place.cf >= program.size()) wave.fault("the program runs past its last CF instruction");
         const CfInst& inst = program[wave.place.cf];
@@ -213,6 +214,7 @@ Stop run_control_flow(Wavefront& wave) {
         } else {
             wave.count_step();
             ++wave.device.report.counts.cf_instructions;
+            ++wave.device.report.cf_runs[wave.place.cf];
             if (inst.condition != isa::Condition::active) wave.unsupported("CF condition");
             if (is_clause) start_alu_clause(wave, inst);
         }

@@ -46,6 +46,7 @@ struct Counts {
 
 struct Report {
     Counts counts;
+    std::vector<uint64_t> cf_runs;     // by CF index: how often a wavefront reached it
     std::vector<Diagnostic> warnings;  // at most one for each instruction, and only if the executable is lenient
 };
 

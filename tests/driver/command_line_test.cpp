@@ -66,11 +66,39 @@ TEST_CASE_FIXTURE(Shell, "stats counts what a kernel holds and needs") {
         R"({"name": "sum", "alu_groups": 5, "alu_instructions": 7, "slots_per_group": 1.40, "literal_slots": 1, )"
         R"("alu_clauses": 1, "fetches": 1, "fetch_clauses": 1, "exports": 2, "cf_instructions": 11, "code_bytes": 176, )"
         R"("gprs": 3, "stack_size": 2, "lds_bytes": 256, "scratch_bytes": 32, "max_work_group": 256, "wavefronts": 32, )"
-        R"("services": ["scratch"]},)");
+        R"("services": ["scratch"], "blocks": [)");
     expect(R"(printf '.gprs 41\nNOP' | terac stats --json -)", 0, R"("wavefronts": 6,)");
     expect(R"(printf '.lds 16384\n.max_work_group 64\nNOP' | terac stats --json -)", 0, R"("wavefronts": 2,)");
     write("odd.s", ".kernel \"a\\22b\"\nNOP");
     expect("terac stats --json odd.s", 0, R"("name": "a\u0022b")");
+}
+
+TEST_CASE_FIXTURE(Shell, "stats sets each block's groups beside their lower bounds") {
+    // The path is MULLO_INT, then the LDS write; or the shift, the LDS read and the sum.
+    expect("terac stats --json k.s", 0,
+           R"({"first_cf": 0, "last_cf": 0, "alu_groups": 5, "bound": 3, "critical_path": 3, "slots": 2, "trans": 1, )"
+           R"("lds": 2}]})");
+    write("b.s", R"(
+ALU:
+  x: MOV R2.x, R0.x
+  x: ADD R2.x, PV.x, R0.y
+TEX:
+  VFETCH R3.x___, R2.x, fc1 FORMAT(32) NUM_FORMAT(INT) FETCH_TYPE(NO_INDEX_OFFSET)
+ALU:
+  x: MOV R2.x, R0.z
+  y: ADD R2.y, R3.x, R2.x
+LOOP_START_DX10
+ALU:
+  t: SIN R2.x, R0.x
+  t: COS R2.y, R0.x
+  t: EXP_IEEE R2.z, R0.x
+LOOP_BREAK
+LOOP_END
+)");
+    expect("terac stats b.s", 0,
+           "  first CF  last CF  groups  bound  critical path  slots  t unit  LDS\n"
+           "         0        3       3      3              3      1       0    0\n"
+           "         4        5       3      3              1      1       3    0\n");
 }
 
 TEST_CASE_FIXTURE(Shell, "-mcpu holds an object to another chip of its encoding") {

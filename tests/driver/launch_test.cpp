@@ -193,10 +193,11 @@ TEST_CASE("terac run shows the buffers and the counts, and holds a launch to its
     CHECK(run({}).output.starts_with("argument 0, f32[3]: 0.25 0.25 0\nargument 2, u8[2]: unchanged\n\nwavefronts "));
     const harness::ProcessResult json = run({"--json", "--out", folder / "out"});
     CHECK(json.succeeded());
-    CHECK(json.output ==
-          R"({"wavefronts": 1, "alu_groups": 1, "alu_instructions": 1, "fetches": 0, "fetch_clauses": 0, )"
-          R"("writes": 1, "cf_instructions": 2, "gprs": 3, "estimated_cycles": 4})"
-          "\n");
+    CHECK(
+        json.output ==
+        R"({"wavefronts": 1, "alu_groups": 1, "group_bound": 1, "alu_instructions": 1, "fetches": 0, "fetch_clauses": 0, )"
+        R"("writes": 1, "cf_instructions": 2, "gprs": 3, "estimated_cycles": 4})"
+        "\n");
     CHECK(harness::read_whole_file(folder / "out/0.bin") == std::string_view("\0\0\x80\x3E\0\0\x80\x3E\0\0\0\0", 12));
     CHECK(harness::read_whole_file(folder / "out/2.bin") == "AB");
 }

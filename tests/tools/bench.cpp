@@ -187,7 +187,8 @@ private:
             const std::vector<Diagnostic> unmet = driver::unmet_expectations(launch, simulation.dispatch);
             if (!unmet.empty()) return {.failure = concat(compiler, ": wrong: ", unmet.front().message)};
             const sim::Counts& counts = simulation.report.counts;
-            return {{double(counts.alu_groups), double(counts.fetches), double(simulation.gprs), simulation.cycles()}};
+            return {{double(counts.alu_groups), double(simulation.group_bound), double(counts.fetches),
+                     double(simulation.gprs), simulation.cycles()}};
         } catch (const Error& error) {
             return {.failure = concat(compiler, ": fault: ", error.what(), ", ", error.diagnostic().note)};
         }
@@ -202,7 +203,7 @@ private:
     }
 
     bool measure_launches() const {
-        Table table("launch", {"ALU groups", "fetches", "GPRs", "estimated cycles"}, 0);
+        Table table("launch", {"ALU groups", "their lower bound", "fetches", "GPRs", "estimated cycles"}, 0);
         for (const fs::path& path : selected_files(settings_["LAUNCHES"], ".launch")) {
             Sources sources;
             driver::Launch launch;
