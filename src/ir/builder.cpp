@@ -181,6 +181,12 @@ Value Builder::call(FunctionId callee, Values arguments, std::span<const Type> r
     return first;
 }
 
+Value Builder::special(Op op, Type type, unsigned results, uint32_t immediate, Values fields) {
+    return copy(
+        {.op = op, .type = type, .results = static_cast<uint8_t>(results), .immediate = immediate, .ones = type.mask()},
+        fields);
+}
+
 Value Builder::copy(const Inst& like, Values fields) {
     if (is_arithmetic(like.op)) {
         const auto field = [&](size_t index) { return index < fields.size() ? fields[index] : Value{}; };

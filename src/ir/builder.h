@@ -74,6 +74,8 @@ public:
     // Op::fence or Op::barrier.
     void synchronize(Op op);
     Value call(FunctionId callee, Values arguments, std::span<const Type> results);
+    // An operation of Shape::graphics. Result k is the returned value + k.
+    Value special(Op op, Type type, unsigned results, uint32_t immediate, Values fields);
     // `like` once more, with other fields. It is anything but a parameter, a result, a call or a terminator.
     Value copy(const Inst& like, Values fields);
 

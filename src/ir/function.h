@@ -13,6 +13,7 @@
 #include "ir/op.h"
 #include "ir/value.h"
 #include "support/error.h"
+#include "support/shader.h"
 
 namespace terac::ir {
 
@@ -82,6 +83,11 @@ struct Signature {
     std::vector<Type> results;
     bool is_kernel = false;
     uint32_t max_work_group = 256;  // in work-items
+    // A shader is no kernel, and has neither parameters nor results.
+    Stage stage = Stage::kernel;
+    shader::Interface interface = {};
+
+    bool is_shader() const { return stage != Stage::kernel; }
 };
 
 class Function {

@@ -105,6 +105,16 @@ enum class Op : uint8_t {
     global_size,
     implicit,  // points at the work dimension and the three global offsets, an i32 each
     argument,  // word `immediate` of the argument buffer
+    // Shaders and images. All their operands and results have 32 bits, except the i1 of `kill`.
+    input,        // component `immediate` % 4 of input `immediate` / 4 of the interface
+    uniform,      // word `immediate` % block_words of constant buffer `immediate` / block_words
+    uniform_row,  // the four words that begin `operand` rows after that one, which is the first of its own row
+    dot,          // of the first half of its 4, 6 or 8 operands and the second half, summed in any order; see Product
+    cube,         // of a direction x, y, z: t, s, twice the major axis, and the face's number
+    texture,      // see texture.h
+    write_image,  // at i32 x, y, z: four channels, converted to the format of RAT `immediate`
+    output,       // sets a component of an output, numbered as an input's; the last value set goes out
+    kill,         // if the operand holds, the pixel is not drawn; it runs on, for its neighbours' gradients
     // Memory. The first operand of an access is its address.
     alloca,      // points at `immediate` private bytes
     symbol,      // points at variable `immediate` of the module
@@ -154,6 +164,7 @@ enum class Shape : uint8_t {
     atomic,
     atomic2,
     terminator,
+    graphics,
     special,
 };
 
@@ -262,6 +273,15 @@ inline constexpr OpInfo op_table[] = {
     {Op::global_size, "global_size", Shape::query},
     {Op::implicit, "implicit", Shape::special},
     {Op::argument, "argument", Shape::special},
+    {Op::input, "input", Shape::graphics},
+    {Op::uniform, "uniform", Shape::graphics},
+    {Op::uniform_row, "uniform_row", Shape::graphics},
+    {Op::dot, "dot", Shape::graphics},
+    {Op::cube, "cube", Shape::graphics},
+    {Op::texture, "texture", Shape::graphics},
+    {Op::write_image, "write_image", Shape::graphics, has_effect},
+    {Op::output, "output", Shape::graphics, has_effect},
+    {Op::kill, "kill", Shape::graphics, has_effect},
     {Op::alloca, "alloca", Shape::special},
     {Op::symbol, "symbol", Shape::special},
     {Op::load, "load", Shape::load},
@@ -306,6 +326,11 @@ constexpr bool is_atomic(Op op) { return info(op).shape == Shape::atomic || info
 constexpr bool is_access(Op op) { return op >= Op::load && op < Op::fence; }
 constexpr bool is_write(Op op) { return is_access(op) && op != Op::load; }
 constexpr bool is_terminator(Op op) { return op >= Op::jump; }
+constexpr bool is_graphics(Op op) { return op >= Op::input && op <= Op::kill; }
+
+inline constexpr uint32_t block_words = 1 << 14;
+// The `immediate` of Op::dot. In a legacy product, zero times anything is zero.
+enum class Product : uint8_t { ieee, legacy };
 
 // How many operands an arithmetic operation has.
 constexpr unsigned arity(Op op) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ir/dominance.h"
+#include "ir/graphics.h"
 #include "ir/spelling.h"
 #include "ir/typing.h"
 #include "support/text.h"
@@ -111,6 +112,8 @@ private:
             check_access(value);
         } else if (inst.op == Op::call) {
             check_call(value);
+        } else if (is_graphics(inst.op)) {
+            require_no(graphics_fault(f_, value));
         } else if (inst.op == Op::result) {
             const Value first = f_.operand(value, 0);
             require(first + inst.immediate == value && inst.immediate < f_[first].results, "it is out of place");

@@ -18,6 +18,7 @@ constexpr uint8_t none = 0;
 constexpr uint8_t cache = set(Feature::vertex_cache);
 constexpr uint8_t doubles = set(Feature::fp64);
 constexpr uint8_t fused = set(Feature::fma);
+constexpr uint8_t console = set(Feature::wii_u);
 
 constexpr uint8_t relative_write = set(Erratum::read_after_relative_write);
 constexpr uint8_t relative = set(Erratum::relative_forwarding, Erratum::read_after_relative_write);
@@ -41,6 +42,7 @@ constexpr Chip chip_table[] = {
     {"rv670",   r600,      4,      64,   4, 256,  cache | doubles,         read_mask},
     {"rv710",   r700,      5,      32,   8, 256,  none,                    none},
     {"rv730",   r700,      6,      32,   8, 256,  cache,                   none},
+    {"latte",   r700,      6,      64,   4, 256,  cache | console,         none},
     {"rv770",   r700,      7,      64,   4, 256,  cache | doubles,         relative_write},
     {"rv740",   r700,      7,      64,   4, 256,  cache | doubles,         none},
     {"cedar",   evergreen, 8,      32,   8, 256,  none,                    stack},

@@ -15,6 +15,7 @@ enum class Feature : uint8_t {
     fp64 = 1,
     fma = 2,
     vertex_cache = 4,
+    wii_u = 8,  // its resources are numbered as that console's library binds them
 };
 
 enum class Erratum : uint8_t {

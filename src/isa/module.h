@@ -7,6 +7,7 @@
 
 #include "isa/chip.h"
 #include "isa/program.h"
+#include "support/shader.h"
 
 namespace terac::isa {
 
@@ -19,6 +20,16 @@ constexpr uint8_t arguments = 3;
 constexpr uint8_t returns = 160;   // in dwords; needs Services::return_buffer
 constexpr uint8_t uncached = 168;  // the global pool again; needs Services::uncached_reads
 }  // namespace buffer
+
+// A shader's constant buffers and textures share one range of fetch resources. Mesa puts the buffers first, and the
+// Wii U the textures. A buffer is indexed in rows of 16 bytes.
+constexpr uint8_t first_block_resource(const Chip& chip) { return chip.has(Feature::wii_u) ? 128 : 0; }
+constexpr uint8_t first_texture_resource(const Chip& chip) { return chip.has(Feature::wii_u) ? 0 : 18; }
+
+// The TYPE of EXPORT and EXPORT_DONE, and the ARRAY_BASE of the first position and of the depth.
+enum class ExportType : uint8_t { pixel, position, parameter };
+constexpr uint16_t first_position_export = 60;
+constexpr uint16_t depth_export = 61;
 
 // The argument buffer starts with the number of groups, the global size and the local size.
 constexpr uint32_t first_argument_offset = 36;
@@ -55,12 +66,15 @@ struct Signature {
     uint32_t max_work_group = default_max_work_group;
 };
 
+// A kernel or a shader.
 struct Kernel {
     std::string name;
     Program program;
     Resources resources;
     Signature signature;
     Position position;
+    Stage stage = Stage::kernel;
+    shader::Interface interface = {};  // of a shader, which has no signature
 };
 
 struct Module {

@@ -1,0 +1,60 @@
+#include "ir/graphics.h"
+
+#include <algorithm>
+
+#include "ir/texture.h"
+#include "support/text.h"
+
+namespace terac::ir {
+namespace {
+
+bool has_operand_count(const Function& function, Value value) {
+    const uint32_t count = function[value].field_count;
+    switch (function[value].op) {
+    case Op::input:
+    case Op::uniform: return count == 0;
+    case Op::dot: return count == 4 || count == 6 || count == 8;
+    case Op::cube: return count == 3;
+    case Op::write_image: return count == 7;
+    case Op::texture: return count != 0 && count == info(texture_of(function, value).op).operands + 1U;
+    default: return count == 1;
+    }
+}
+
+bool names_component(const auto& ports, uint32_t immediate) {
+    return immediate / 4 < ports.size() && immediate % 4 < ports[immediate / 4].format.size;
+}
+
+std::string texture_fault(const Signature& signature, const Texture& texture) {
+    if (info(texture.op).needs_quad && signature.stage != Stage::pixel)
+        return concat("'", info(texture.op).name, "' needs the gradients that only a pixel shader has");
+    if (signature.is_shader() && !is_derivative(texture.op) && texture.resource >= signature.interface.samplers.size())
+        return "there is no such sampler";
+    return {};
+}
+
+}  // namespace
+
+std::string graphics_fault(const Function& function, Value value) {
+    const Inst& inst = function[value];
+    const Signature& signature = function.signature;
+    const std::string_view name = info(inst.op).name;
+    if (!has_operand_count(function, value)) return concat("'", name, "' has the wrong number of operands");
+    const Type wanted = inst.op == Op::kill ? i1 : i32;
+    if (!std::ranges::all_of(function.fields(value),
+                             [&](Value field) { return function.type(field).agrees_with(wanted); }))
+        return concat("'", name, "' takes operands of ", wanted.bits(), wanted == i1 ? " bit" : " bits");
+    switch (inst.op) {
+    case Op::input: return names_component(signature.interface.inputs, inst.immediate) ? "" : "there is no such input";
+    case Op::output:
+        return names_component(signature.interface.outputs, inst.immediate) ? "" : "there is no such output";
+    case Op::uniform:
+    case Op::uniform_row: return signature.is_shader() ? "" : "only a shader has uniforms";
+    case Op::kill: return signature.stage == Stage::pixel ? "" : "only a pixel shader can kill";
+    case Op::write_image: return signature.is_shader() ? "only a kernel can write to an image" : "";
+    case Op::texture: return texture_fault(signature, texture_of(function, value));
+    default: return {};
+    }
+}
+
+}  // namespace terac::ir

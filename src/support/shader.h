@@ -1,0 +1,136 @@
+// The stages of the pipeline, and a shader's interface: all that a driver must know to feed it and to take its results.
+//
+// The IR and the machine program share this description. A front end declares, and the compiler binds: it fills in the
+// members that are marked "bound".
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace terac {
+
+enum class Stage : uint8_t { kernel, vertex, pixel };
+
+namespace shader {
+
+constexpr unsigned max_attributes = 32;
+constexpr unsigned max_varyings = 32;
+constexpr unsigned max_colors = 8;
+constexpr unsigned max_streams = 4;
+constexpr unsigned max_samplers = 18;
+constexpr unsigned max_blocks = 16;
+constexpr unsigned max_block_rows = 4096;  // a row is four words
+constexpr unsigned constant_file_rows = 256;
+
+enum class Scalar : uint8_t { f32, i32, u32 };
+
+// A scalar, a vector or a matrix. Only a uniform is a matrix; each of its columns starts a row of its block.
+struct Format {
+    Scalar scalar = Scalar::f32;
+    uint8_t size = 4;  // of the vector, or of a column
+    uint8_t columns = 1;
+
+    bool operator==(const Format&) const = default;
+};
+
+// How a varying is spread over a triangle.
+enum class Interpolation : uint8_t { perspective, perspective_centroid, linear, linear_centroid, flat };
+
+struct Input {
+    enum class Role : uint8_t {
+        attribute,    // the fetch shader leaves attribute n in R(n + 1)
+        vertex_id,    // R0.x
+        instance_id,  // R0.w
+        varying,      // what the vertex shader's varying of the same location holds
+        position,     // of the pixel's centre in the window, then its depth and w
+        face,         // a float that is above 0 on a front face
+    };
+
+    std::string name;
+    Role role = Role::attribute;
+    Format format;
+    uint8_t location = 0;  // an attribute's number, or a varying's semantic
+    Interpolation interpolation = Interpolation::perspective;
+    // Bound: the GPR in which it arrives, from channel x on, except as Role says. A varying on Evergreen and Cayman has
+    // none: the shader interpolates it, from the parameter whose number is its place among such varyings. Those of
+    // LLVM's shaders are the exception, as that convention puts argument n in GPR n on every chip.
+    std::optional<uint8_t> gpr;
+
+    bool operator==(const Input&) const = default;
+};
+
+struct Output {
+    enum class Role : uint8_t {
+        position,  // export POS `location`: 0 is the position, 1 has the point size in x, 2 and 3 are clip distances
+        varying,   // export PARAM n, where n is `index`
+        color,     // export PIXEL `location`
+        depth,     // export PIXEL 61, in x
+        stream,    // words from `index` on, of this vertex in stream buffer `location`
+    };
+
+    std::string name;
+    Role role = Role::varying;
+    Format format;
+    uint8_t location = 0;  // a varying's semantic; see Role for the others
+    uint16_t index = 0;
+
+    bool operator==(const Output&) const = default;
+};
+
+// An element of an array starts a row, as a column does. That is the std140 layout of OpenGL.
+struct Uniform {
+    std::string name;
+    Format format;
+    uint8_t block = 0;    // the constant buffer
+    uint32_t offset = 0;  // in words
+    uint32_t count = 0;   // of an array's elements; 0 if it is no array
+
+    bool operator==(const Uniform&) const = default;
+};
+
+struct Block {
+    std::string name;
+    uint8_t number = 0;  // the constant buffer
+    uint32_t rows = 0;
+
+    bool operator==(const Block&) const = default;
+};
+
+// LLVM's intrinsics do not say which it is.
+enum class Dimension : uint8_t { unknown, d1, d2, d3, cube, d1_array, d2_array };
+
+// A texture, with the state by which it is sampled.
+struct Sampler {
+    std::string name;
+    Dimension dimension = Dimension::d2;
+    Scalar scalar = Scalar::f32;      // of a texel's channels
+    bool is_shadow = false;           // it compares
+    uint8_t location = 0;             // SAMPLER_ID
+    std::optional<uint8_t> resource;  // bound, unless the source names it: RESOURCE_ID
+
+    bool operator==(const Sampler&) const = default;
+};
+
+struct Interface {
+    std::vector<Input> inputs;
+    std::vector<Output> outputs;
+    // A uniform outside all blocks lies in constant buffer 0, which `blocks` then does not list.
+    std::vector<Uniform> uniforms;
+    std::vector<Block> blocks;
+    std::vector<Sampler> samplers;
+
+    // Bound: constant buffer 0 is the constant file of R600 and R700, which the Wii U calls the uniform registers. The
+    // hardware reads either that or blocks, so this holds exactly if those chips get a shader without blocks.
+    bool uses_constant_file = false;
+    // Bound, on Evergreen and Cayman: the (i, j) pairs that arrive in R0.xy, R0.zw, R1.xy and R1.zw, in that order.
+    // INTERP_* reads j in its even slots and i in its odd ones.
+    std::vector<Interpolation> barycentrics;
+    bool kills = false;  // bound
+
+    bool operator==(const Interface&) const = default;
+};
+
+}  // namespace shader
+}  // namespace terac
