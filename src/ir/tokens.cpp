@@ -70,7 +70,7 @@ Tokens::Tokens(const Source& source) : source_(source) {
             goes_on = token.ends_line() || token.is(",") || token.is("(") || token.is("=");
         }
     }
-    tokens_.push_back({Kind::file_end, {end, 0}});
+    tokens_.push_back({Kind::file_end, text.substr(text.size())});
     next_ = tokens_.data();
 }
 

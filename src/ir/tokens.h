@@ -1,6 +1,8 @@
 // The tokens of a .tir file, and the small phrases that both the module's and a function's parser read.
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,7 +62,7 @@ public:
     // `+ N` or `- N`.
     uint32_t offset();
 
-    Position position(const Token& token) const { return source_.at(token.text.data()); }
+    Position position(const Token& token) const { return source_.at(std::to_address(token.text.begin())); }
     [[noreturn]] void fail(const Token& token, std::string message, std::string note = {}) const;
     [[noreturn]] void fail_expected(std::string_view what) const;
 

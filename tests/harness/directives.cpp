@@ -77,7 +77,7 @@ Directives read_directives(Sources& sources, const Source& test) {
         const std::string_view name = comment.substr(0, comment.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
         if (name != "launch") end_launch();
         if (name.empty() || !comment.substr(name.size()).starts_with(':')) continue;
-        const Directive directive{trimmed(comment.substr(name.size() + 1)), test.at(name.data())};
+        const Directive directive{trimmed(comment.substr(name.size() + 1)), test.at(&name.front())};
         if (name == "launch") {
             append(launch, std::string(launch.empty() ? lines_before : 0, '\n'), directive.text, '\n');
             continue;
