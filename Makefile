@@ -22,7 +22,7 @@ TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOUR
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
-.PHONY: all test tools conformance bench sanitize lint format clean help have-doctest
+.PHONY: all test tools fuzz conformance bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -67,6 +67,9 @@ conformance: $(BUILD)/terac $(BUILD)/conformance ## run piglit's OpenCL tests; n
 
 bench: $(BUILD)/terac $(BUILD)/bench ## measure terac beside llc, with IR=FOLDER and LAUNCHES=FOLDER; needs llvm-22
 	@$(BUILD)/bench $(call settings,CPU IR LAUNCHES ONLY FILTER FLAGS RUNS CACHE)
+
+fuzz: $(BUILD)/fuzz ## run COUNT random programs from SEED, and shrink those that fail
+	@$(BUILD)/fuzz $(call settings,SEED COUNT OUT MAX_FAILURES)
 
 sanitize: ## run the tests under the address and undefined-behaviour sanitizers
 	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= \

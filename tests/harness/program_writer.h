@@ -94,6 +94,7 @@ private:
     Name query(std::string_view op, char axis);
     void write_function(unsigned index);
     void write_kernel();
+    void choose_configuration();
     void choose_grid();
     void find_work_item();
     void add_argument(const std::string& parameter, const std::string& launch_line);

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "harness/file_test_runner.h"
 #include "harness/program_writer.h"
 
 namespace terac::harness {
@@ -15,11 +16,12 @@ RandomProgram random_program(const Recipe& recipe) { return ProgramWriter(recipe
 RandomProgram ProgramWriter::write() && {
     for (unsigned feature = 0; feature <= pressure; ++feature)
         if (random_.one_in(feature == doubles || feature == large_arrays ? 6 : 2)) features_ |= 1 << feature;
+    choose_configuration();
     part(0, [&] { choose_grid(); });
     for (unsigned index = 0; has(calls) && index < 3; ++index) part(1 + index, [&] { write_function(index); });
     write_kernel();
-    program_.text = concat("; launch: global ", local_size_[0] * groups_, ' ', local_size_[1], "\n; launch: local ",
-                           local_size_[0], ' ', local_size_[1], '\n', launch_, declarations_);
+    append(program_.text, "; launch: global ", local_size_[0] * groups_, ' ', local_size_[1], "\n; launch: local ",
+           local_size_[0], ' ', local_size_[1], '\n', launch_, declarations_);
     return std::move(program_);
 }
 
@@ -47,6 +49,20 @@ ProgramWriter::Name ProgramWriter::query(std::string_view op, char axis) {
     Name name = fresh();
     line(name, " = ", op, ' ', axis);
     return name;
+}
+
+// Any 60 seeds in a row have every chip at every level in every direction.
+void ProgramWriter::choose_configuration() {
+    const uint64_t seed = recipe_.seed;
+    append(program_.text, "; chips: ", tested_chips[seed % 5], "\n; flags: -O", seed % 4,
+           " --sched=", std::array{"top", "bottom", "both"}[seed % 3]);
+    part(5, [&] {
+        if (random_.one_in(4)) append(program_.text, " --max-gprs=", random_.among({6, 8, 12, 16, 32}));
+    });
+    part(6, [&] {
+        if (random_.one_in(2)) append(program_.text, " --approximate=", random_.among({"low", "high", "mixed"}));
+    });
+    program_.text += '\n';
 }
 
 // Barriers matter only between wavefronts. Otherwise a few lanes diverge well enough, and are quick to interpret.

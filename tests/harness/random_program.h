@@ -16,7 +16,7 @@ struct Recipe {
 };
 
 struct RandomProgram {
-    std::string text;             // a file test: .tir, with its launch in comments
+    std::string text;             // a file test: .tir, with its chip, flags and launch in comments
     std::vector<uint64_t> parts;  // each before those inside it
 };
 

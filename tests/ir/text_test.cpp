@@ -1,6 +1,7 @@
 // The text form and the interpreter.
 #include <doctest/doctest.h>
 
+#include "driver/compile.h"
 #include "harness/random.h"
 #include "harness/random_program.h"
 #include "ir/interpreter.h"
@@ -108,6 +109,23 @@ TEST_CASE("printing a random program and reading it back is a fixed point") {
         const std::string text = print(parsed(harness::random_program({seed}).text));
         REQUIRE(print(parsed(text)) == text);
     }
+}
+
+TEST_CASE("what each pass leaves is printed and read back the same") {
+    unsigned count = 0;
+    for (uint64_t seed = 0; seed < 20; ++seed) {
+        const Module module = parsed(harness::random_program({seed}).text);
+        for (const std::string_view pass : driver::pass_names()) {
+            INFO("seed ", seed, " after ", std::string(pass));
+            std::string function;
+            driver::compile(module, {.print_after = std::string(pass)}, function);
+            if (!function.starts_with("kernel random(")) continue;
+            const std::string text = print({.variables = module.variables}) + '\n' + function;
+            REQUIRE(print(parsed(text)) == text);
+            ++count;
+        }
+    }
+    CHECK(count >= 100);
 }
 
 TEST_CASE("a damaged text gives valid IR or an error with a position") {
