@@ -66,14 +66,12 @@ private:
     const AtomicRow& atomic_row() const { return *std::ranges::find(atomic_rows, inst_.op, &AtomicRow::op); }
     bool is_volatile() const { return has(inst_.flags, Flags::volatile_); }
     uint8_t bytes() const { return static_cast<uint8_t>(f_.access_bytes(access_)); }
-    Operand row_index() { return is_constant(base_) ? Operand{} : s_.operand(base_); }
+    // A row other than 0 is a constant only if a pass after lowering has found it to be, and may lie outside its array.
+    Value indexed_row() const { return f_.constant(base_) == 0 ? Value{} : base_; }
+    Operand row_index() { return indexed_row() ? s_.in_register(s_.operand(base_)) : Operand{}; }
 
     Footprint footprint(Memory memory, Value base, uint32_t offset, uint8_t size) const {
-        return {memory,
-                is_write(inst_.op) || is_volatile(),
-                false,
-                is_volatile() ? uint8_t{0} : size,
-                is_constant(base) ? UINT32_MAX : base.index(),
+        return {memory, is_write(inst_.op) || is_volatile(), false, is_volatile() ? uint8_t{0} : size, base.index(),
                 offset};
     }
 
@@ -184,7 +182,10 @@ private:
     void lds() {
         Inst inst{.kind = Kind::lds, .op = AluOp::LDS_IDX_OP, .lds_op = lds_op(), .offset = bytes() == 8 ? 1U : 0U};
         const auto [anchor, distance] = with_constant(f_, base_, Op::add);
-        inst.footprint = footprint(Memory::local, anchor ? anchor : base_,
+        inst.footprint = footprint(Memory::local,
+                                   anchor               ? anchor
+                                   : is_constant(base_) ? Value{}
+                                                        : base_,
                                    static_cast<uint32_t>(f_.constant(base_).value_or(distance)), bytes());
         inst.add_source(s_.operand(base_));
         for (const Value value : data_) inst.add_source(s_.operand(value));
@@ -199,8 +200,8 @@ private:
             const bool is_load = inst_.op == Op::load;
             if (is_load && !s_.needed(access_ + k)) continue;
             Inst inst{.kind = is_load ? Kind::array_read : Kind::array_write, .offset = inst_.immediate + k};
-            inst.footprint =
-                footprint(Memory(static_cast<unsigned>(Memory::column_x) + inst.offset % 4), base_, inst.offset / 4, 1);
+            inst.footprint = footprint(Memory(static_cast<unsigned>(Memory::column_x) + inst.offset % 4), indexed_row(),
+                                       inst.offset / 4, 1);
             inst.add_source(row_index());
             if (is_load) {
                 inst.add_result(s_.needed(access_ + k));
@@ -214,9 +215,9 @@ private:
     void scratch() {
         const bool is_load = inst_.op == Op::load;
         Inst inst{.kind = is_load ? Kind::fetch : Kind::export_, .is_acked = true, .offset = inst_.immediate};
-        inst.footprint = footprint(Memory::scratch, base_, inst_.immediate, bytes() / 4);
+        inst.footprint = footprint(Memory::scratch, indexed_row(), inst_.immediate, bytes() / 4);
         const Operand row = row_index();
-        inst.add_source(!row ? row : is_load ? s_.in_register(row) : pinned(row, 0));
+        inst.add_source(!row || is_load ? row : pinned(row, 0));
         if (is_load) {
             add_results(inst);
         } else {

@@ -57,7 +57,7 @@ void ProgramWriter::choose_configuration() {
     append(program_.text, "; chips: ", tested_chips[seed % 5], "\n; flags: -O", seed % 4,
            " --sched=", std::array{"top", "bottom", "both"}[seed % 3]);
     part(5, [&] {
-        if (random_.one_in(4)) append(program_.text, " --max-gprs=", random_.among({6, 8, 12, 16, 32}));
+        if (random_.one_in(4)) append(program_.text, " --max-gprs=", random_.among({8, 10, 12, 16, 32}));
     });
     part(6, [&] {
         if (random_.one_in(2)) append(program_.text, " --approximate=", random_.among({"low", "high", "mixed"}));

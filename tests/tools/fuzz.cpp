@@ -1,7 +1,9 @@
 // Runs random programs for long, and shrinks those that fail to small file tests. docs/testing.md has the settings.
 // Programs run in child processes, so a crash or a hang is a failure like any other.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
+#include <functional>
 
 #include "driver/files.h"
 #include "harness/file_test_runner.h"
@@ -16,7 +18,8 @@ using namespace terac;
 using harness::Recipe;
 
 constexpr uint64_t batch_size = 100;
-constexpr harness::ProcessLimits batch_limits{.cpu_seconds = 30}, program_limits{.cpu_seconds = 3};
+constexpr harness::ProcessLimits batch_limits{.cpu_seconds = 10}, program_limits{.cpu_seconds = 2};
+constexpr std::chrono::seconds max_shrinking{30};
 
 std::string failure_of(const std::string& text) {
     const harness::ProcessResult child = harness::run_in_child(
@@ -33,8 +36,10 @@ std::string kind_of(const std::string& failure) {
     return failure.ends_with("in the interpreter\n") ? "interpreter: " + kind : kind;
 }
 
+using StillFails = std::function<bool(const std::string&)>;
+
 // Leaves out parts of the program, which keeps it valid.
-std::string shrink_parts(Recipe recipe, const std::string& kind) {
+std::string shrink_parts(Recipe recipe, const StillFails& still_fails) {
     harness::RandomProgram smallest = harness::random_program(recipe);
     for (size_t before = 0; before != smallest.text.size();) {
         before = smallest.text.size();
@@ -43,7 +48,7 @@ std::string shrink_parts(Recipe recipe, const std::string& kind) {
                 Recipe edited = recipe;
                 edited.edits[smallest.parts[i]] = edit;
                 harness::RandomProgram smaller = harness::random_program(edited);
-                if (smaller.text.size() >= smallest.text.size() || kind_of(failure_of(smaller.text)) != kind) continue;
+                if (smaller.text.size() >= smallest.text.size() || !still_fails(smaller.text)) continue;
                 recipe = std::move(edited);
                 smallest = std::move(smaller);
                 --i;
@@ -55,12 +60,12 @@ std::string shrink_parts(Recipe recipe, const std::string& kind) {
 }
 
 // Leaves out single instructions. The parser and the interpreter object if one was needed, unless it is a barrier.
-std::string shrink_lines(std::string text, const std::string& kind) {
+std::string shrink_lines(std::string text, const StillFails& still_fails) {
     for (size_t end = text.size() - 1; (end = text.rfind('\n', end - 1)) != std::string::npos;) {
         const size_t length = text.find('\n', end + 1) - end;
         const std::string smaller = std::string(text).erase(end, length);
         const bool may_go = text.compare(end, 5, "\n    ") == 0 && text.compare(end, length, "\n    barrier") != 0;
-        if (may_go && kind_of(failure_of(smaller)) == kind) text = smaller;
+        if (may_go && still_fails(smaller)) text = smaller;
     }
     return text;
 }
@@ -82,7 +87,12 @@ uint64_t run_batch(uint64_t first, uint64_t count, double& cpu_seconds) {
 }
 
 void shrink(uint64_t seed, const std::string& kind, const std::filesystem::path& folder) {
-    const std::string path = folder / concat(seed, ".tir"), text = shrink_lines(shrink_parts({seed}, kind), kind);
+    const auto deadline = std::chrono::steady_clock::now() + max_shrinking;
+    const StillFails still_fails = [&](const std::string& text) {
+        return std::chrono::steady_clock::now() < deadline && kind_of(failure_of(text)) == kind;
+    };
+    const std::string path = folder / concat(seed, ".tir"),
+                      text = shrink_lines(shrink_parts({seed}, still_fails), still_fails);
     std::filesystem::create_directories(folder);
     driver::write_file(path, text);
     std::printf("%s, %td lines:\n%s\n", path.c_str(), std::ranges::count(text, '\n'), failure_of(text).c_str());
