@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/image.h"
+#include "support/memory.h"
+
 namespace terac {
 
 struct Grid {
@@ -23,28 +26,16 @@ struct Grid {
     }
 };
 
-// Little-endian bytes. Where a bit of `poison` is set, that bit of `bytes` is undefined.
-struct Memory {
-    std::vector<uint8_t> bytes;
-    std::vector<uint8_t> poison;
-
-    Memory() = default;
-    explicit Memory(std::vector<uint8_t> defined) : bytes(std::move(defined)), poison(bytes.size()) {}
-    static Memory undefined(size_t size) {
-        Memory memory;
-        memory.bytes.resize(size);
-        memory.poison.resize(size, 0xFF);
-        return memory;
-    }
-
-    uint32_t size() const { return static_cast<uint32_t>(bytes.size()); }
-};
-
 // A part of the global pool. The addresses between two buffers belong to nothing.
 struct Buffer {
     uint32_t argument = 0;  // the index of the argument that points here
     uint32_t address = 0;
     Memory memory;
+};
+
+struct BoundImage {
+    uint32_t argument = 0;
+    Image image;
 };
 
 struct Dispatch {
@@ -56,6 +47,7 @@ struct Dispatch {
     Memory arguments;
     std::vector<Buffer> buffers;  // by rising address, the first at 0
     uint32_t shared_bytes = 0;    // the local memory that the arguments ask for, beyond the kernel's own
+    std::vector<BoundImage> images;
 
     // The last buffer that starts at or before `address`. The caller checks the end.
     Buffer* buffer_before(uint32_t address) {
