@@ -193,6 +193,9 @@ Value Builder::copy(const Inst& like, Values fields) {
         return emit(like.op, like.type, fields[0], field(1), field(2), like.flags);
     }
     if (fields.empty() && like.results == 1 && like.op != Op::alloca) return source(like.op, like.type, like.immediate);
+    // The argument buffer never changes, and addresses that read the global offset afresh should still be twins.
+    if (like.op == Op::load && like.space == Space::argument && like.results == 1 && !has(like.flags, Flags::volatile_))
+        return number(like, fields);
     const Value first = append(like, fields);
     for (unsigned k = 1; k < like.results; ++k) append_result(first, like.type);
     return first;

@@ -132,6 +132,7 @@ private:
     Name address(const Object& object, uint32_t bytes, uint32_t alignment);
     void access(const Object& object, bool stores);
     void memory_statement();
+    void run_statement();
     void atomic_statement();
     void pointer_statement();
     void exchange();

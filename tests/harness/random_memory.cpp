@@ -188,6 +188,37 @@ void ProgramWriter::memory_statement() {
     if (object) access(*object, stores);
 }
 
+// Like work on adjacent elements, one at a time and in any order, with other accesses now and then in between.
+void ProgramWriter::run_statement() {
+    const bool stores = !random_.one_in(3), loads = !stores || !random_.one_in(3);
+    const Object* chosen =
+        choose_object([&](const Object& other) { return other.size >= 2 && (other.is_writable || !stores); });
+    if (!chosen) return;
+    const Object object = *chosen;
+    const uint32_t bytes = std::min(object.alignment, random_.among({1U, 2U, 4U, 4U, has(long_integers) ? 8U : 4U}));
+    const Type element = Type::integer(8 * bytes);
+    const uint32_t room = object.size / bytes, count = std::min(room, random_.between(2, 9));
+    const uint32_t step = random_.among({bytes, std::max(bytes, 4U)});
+    const uint32_t most = (std::bit_floor((room - count) * bytes / step + 1) - 1) * step;
+    const Name index = emit("and", i32, {variable(i32), concat(most)});
+    const uint32_t first = random_.below(room - count - most / bytes + 1), turn = random_.below(count);
+    const char* main = random_.among({"add", "mul", "shl", "xor"});
+    Name previous;
+    for (uint32_t k = 0; k < count; ++k) {
+        const uint32_t lane = random_.one_in(8) ? random_.below(count) : (k + turn) % count;
+        const Name at = concat('[', object.pointer, " + ", index, " + ", (first + lane) * bytes, ']');
+        Name value = loads ? emit("load", element, {at}) : operand(element);
+        if (!random_.one_in(5))
+            value = emit(random_.one_in(3) ? random_.among({"sub", "mul", "shl"}) : main, element,
+                         {value, concat(random_.below(8))});
+        if (k != 0 && random_.one_in(6)) value = emit("add", element, {value, previous});
+        if (stores) line("store ", name_of(element), ' ', at, ", ", value);
+        if (loads) mix(value, element);
+        previous = value;
+        if (random_.one_in(8)) has(atomics) && random_.one_in(3) ? atomic_statement() : memory_statement();
+    }
+}
+
 void ProgramWriter::atomic_statement() {
     const uint32_t kind = random_.below(std::size(commuting_atomics));
     const Name value = operand(i32);

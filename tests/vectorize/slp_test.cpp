@@ -1,0 +1,335 @@
+// The SLP vectorizer, on its own. tests/files/slp/ and the random programs run what it makes.
+#include "vectorize/slp.h"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "harness/random_program.h"
+#include "ir/builder.h"
+#include "ir/evaluate.h"
+#include "ir/parser.h"
+#include "ir/verifier.h"
+#include "opt/inline.h"
+#include "opt/reduce.h"
+#include "vectorize/slp/lanes.h"
+#include "vectorize/slp/schedule.h"
+
+using namespace terac;
+using namespace terac::ir;
+using namespace terac::vectorize;
+
+namespace {
+
+constexpr Flags nsw = Flags::no_signed_wrap, nuw = Flags::no_unsigned_wrap;
+
+struct Outcome {
+    std::optional<Function> function;
+    std::string remarks;
+
+    bool says(std::string_view text) const { return remarks.find(text) != std::string::npos; }
+    std::vector<Value> all(Op op) const {
+        std::vector<Value> found;
+        for (const Value inst : function->insts())
+            if (function->is(inst, op)) found.push_back(inst);
+        return found;
+    }
+    // The bytes of each such access, in order; nothing if the function was not rebuilt.
+    std::string sizes(Op op) const {
+        std::string text;
+        for (const Value inst : function ? all(op) : std::vector<Value>{})
+            append(text, text.empty() ? "" : " ", function->access_bytes(inst));
+        return text;
+    }
+};
+
+Outcome bundled(const Module& module, const Function& kernel, uint32_t max_gprs = 60) {
+    Remarks remarks(true);
+    Outcome outcome{bundle_lanes(kernel, {isa::default_chip(), max_gprs, module}, remarks), remarks.render({})};
+    if (outcome.function) verify(module, *outcome.function);
+    return outcome;
+}
+
+// p and q may meet; r meets neither.
+Outcome bundled(const std::string& body, uint32_t max_gprs = 60) {
+    Sources sources;
+    const Module module = parse(sources.add(
+        "t.tir", concat("local tile 256 align 4\nlocal loose 256 align 1\n"
+                        "kernel k(p: global, q: global, r: global restrict, c: constant, i: i32, j: i32) {\n",
+                        body, "\nreturn\n}")));
+    return bundled(module, module.functions.front(), max_gprs);
+}
+
+std::string two_loads(const std::string& first, const std::string& between, const std::string& second) {
+    return bundled(concat("a = ", first, '\n', between, "\nb = ", second, "\nstore i32 r, a, b")).sizes(Op::load);
+}
+
+std::string byte_stores(const std::string& base, int first, int count, const std::string& first_claim = "") {
+    std::string text = "v = trunc i8 i\nw = shl j, 2\nslot = alloca 64\n";
+    for (int k = 0; k < count; ++k)
+        append(text, "store i8 [", base, " + ", first + k, "], v", k == 0 ? first_claim : "", '\n');
+    return bundled(text).sizes(Op::store);
+}
+
+// A kernel whose arithmetic stays just as it is written.
+struct Unfolded {
+    Builder out{Signature{.name = "k",
+                          .parameters = {{.type = Type::pointer(Space::global)}, {.type = i32}, {.type = i32}},
+                          .is_kernel = true}};
+    const Function& built = out.function();
+    Value x{1}, y{2};
+
+    Unfolded() { out.stop_folding(); }
+    Value emit(Op op, Value a, uint32_t k, Flags flags = Flags::none) {
+        return out.emit(op, a, out.word(k), {}, flags);
+    }
+    Function storing(const std::vector<Value>& lanes) {
+        for (uint32_t k = 0; k < lanes.size(); ++k) out.store(lanes[k], {Space::global, {Value(0), {}, 4 * k}, 4});
+        out.return_();
+        return std::move(out).finish();
+    }
+    Outcome bundle(const std::vector<Value>& lanes) { return bundled({}, storing(lanes)); }
+};
+
+// The instruction that computes a lane of the only store.
+const Inst& lane_of(const Outcome& outcome, size_t lane) {
+    return (*outcome.function)[outcome.function->data(outcome.all(Op::store).at(0))[lane]];
+}
+
+// Whether `op a, b` on bytes breaks one of the promises of `flags`.
+bool wraps(Op op, Flags flags, uint64_t a, uint64_t b) {
+    const auto exact = [&](int64_t x, int64_t y) {
+        return op == Op::add ? x + y : op == Op::sub ? x - y : op == Op::mul ? x * y : x * (int64_t{1} << b);
+    };
+    if (flags == Flags::none) return false;
+    const int64_t as_signed = exact(sign_extend(a, 8), sign_extend(b, 8)), as_unsigned = exact(int64_t(a), int64_t(b));
+    return (has(flags, nsw) && as_signed != int8_t(as_signed)) || (has(flags, nuw) && as_unsigned >> 8 != 0);
+}
+
+}  // namespace
+
+TEST_CASE("slp: adjacent accesses become wide, in any order and however their addresses are spelled") {
+    const Outcome outcome = bundled(R"(
+        at = shl i, 4
+        row = add p, at
+        four = shl i, 2
+        third = or four, 3
+        bytes = mul third, 4
+        d = load f32 [p + bytes]
+        b = load i32 [row + 4]
+        a = load i32 [p + at]
+        g = load i32 [p + at + 8]
+        e = load i32 [row + 16]
+        store i32 [r + 8], d
+        store i32 [r + 4], g
+        store i32 r, b
+        store i32 [r + 12], a
+        store i32 [r + 20], e)");
+    CHECK(outcome.sizes(Op::load) == "16 4");
+    CHECK(outcome.sizes(Op::store) == "16 4");
+    CHECK(outcome.says("slp: 4 loads become one of 16 bytes: cost 8 against 32"));
+}
+
+TEST_CASE("slp: wide, overlapping and repeated loads merge") {
+    CHECK(bundled("a, b = load i32 c\nd, e = load i32 [c + 8]\nstore i32 r, a, b, d, e").sizes(Op::load) == "16");
+    CHECK(bundled("a, b = load i32 c\nd, e = load i32 [c + 4]\nstore i32 r, a, b, d, e").sizes(Op::load) == "12");
+    CHECK(two_loads("load i32 p", "", "load i32 p") == "4");
+    CHECK(two_loads("load i32 [p + -4]", "", "load i32 p") == "8");
+}
+
+TEST_CASE("slp: nothing is rebuilt for gaps, volatile accesses, other blocks or unlike elements") {
+    CHECK(two_loads("load i32 p", "", "load i32 [p + 8]").empty());
+    CHECK(two_loads("load i32 p", "", "load i32 [q + 4]").empty());
+    CHECK(two_loads("load i32 p", "", "load.volatile i32 [p + 4]").empty());
+    CHECK(two_loads("load i32 p", "z = eq a, 0\nbranch z, stop, go\nstop:\nreturn\ngo:", "load i32 [p + 4]").empty());
+    CHECK(!bundled("store.volatile i32 p, i\nstore.volatile i32 [p + 4], j").function);
+    CHECK(!bundled("store global p, q\nstore i32 [p + 4], j").function);
+}
+
+TEST_CASE("slp: a load passes only what it cannot meet") {
+    const auto across = [](const std::string& between) { return two_loads("load i32 p", between, "load i32 [p + 4]"); };
+    for (const char* clear : {"store i32 r, 0", "store i32 p, 0", "store i32 [p + 8], 0", "store i32 tile, 0"})
+        CHECK(across(clear) == "8");
+    for (const char* obstacle : {"store i32 q, 0", "store i8 [p + 7], 0", "store i32 p, 0, 0", "store i32 [p + i], 0",
+                                 "barrier", "fence", "atomic_add i32 tile, 1", "store.volatile i32 r, 0"})
+        CHECK(across(obstacle).empty());
+    CHECK(two_loads("load i32 c", "barrier", "load i32 [c + 4]") == "8");
+    CHECK(two_loads("load i32 tile", "barrier", "load i32 [tile + 4]").empty());
+    CHECK(bundled("a = load i32 p\nstore i32 r, a\nstore i32 q, 0\nb = load i32 [p + 4]\nstore i32 tile, b")
+              .says("2 loads stay apart: a fence or an access that they may meet lies between"));
+}
+
+TEST_CASE("slp: a store does not pass a load of its bytes, and the halves on either side still merge") {
+    const Outcome outcome = bundled(R"(
+        store i32 tile, i
+        store i32 [tile + 4], j
+        a = load i32 tile
+        store i32 [tile + 8], a
+        store i32 [tile + 12], j)");
+    CHECK(outcome.says("4 stores stay apart: one depends on another"));
+    CHECK(outcome.sizes(Op::store) == "8 8");
+    CHECK(bundled("store i32 p, i\nstore i32 [p + 4], i\nstore i32 p, j\nstore i32 [p + 4], j").sizes(Op::store) ==
+          "8 8");
+}
+
+TEST_CASE("slp: bytes make words only where the alignment is known") {
+    CHECK(byte_stores("p", 0, 4).empty());
+    CHECK(byte_stores("p + w", 0, 4).empty());
+    CHECK(byte_stores("loose", 0, 4).empty());
+    CHECK(byte_stores("tile + j", 0, 4).empty());
+    CHECK(byte_stores("p", 0, 4, " align 2") == "2 2");
+    CHECK(byte_stores("p", 3, 8, " align 4") == "8");
+    CHECK(byte_stores("tile + w", 0, 4) == "4");
+    CHECK(byte_stores("slot + w", 3, 5) == "1 4");
+}
+
+TEST_CASE("slp: loads far apart merge only while there are registers to hold them") {
+    std::string body = "a = load i32 p\nx0 = add a, i\n";
+    for (int k = 0; k < 40; ++k) append(body, 'x', k + 1, " = mul x", k, ", j\n");
+    for (int k = 0; k < 40; ++k) append(body, "store i32 [r + ", 8 * k, "], x", k, '\n');
+    body += "b = load i32 [p + 4]\nstore i32 tile, b";
+    CHECK(bundled(body, 60).sizes(Op::load) == "8");
+    CHECK(bundled(body, 8).says("2 loads stay apart: they would hold too many registers"));
+}
+
+TEST_CASE("slp: the lanes of a tree are laid side by side, whether it grows from stores or from loads") {
+    for (const int stride : {4, 8}) {
+        std::string body;
+        for (int k = 0; k < 4; ++k)
+            append(body, 'a', k, " = load f32 [p + ", 4 * k, "]\nb", k, " = fmul a", k, ", 3.0\nd", k, " = fadd b", k,
+                   ", 1.0\nstore f32 [r + ", stride * k, "], d", k, '\n');
+        const Outcome outcome = bundled(body);
+        for (const Op op : {Op::fmul, Op::fadd}) CHECK(outcome.all(op).at(3) == outcome.all(op).at(0) + 3);
+        CHECK(outcome.says("4 lanes of fmul lie side by side: groups 1 against 4"));
+    }
+    CHECK(bundled("a = mul i, 3\nb = mul j, 3\nstore i32 p, a\nstore i32 [p + 4], b")
+              .says("a tree of 2 operations stays as it is: groups 2 against 2"));
+}
+
+TEST_CASE("slp: every reading of a lane has its value, and promises no more than it did") {
+    constexpr Op ops[] = {Op::add, Op::sub, Op::mul, Op::shl, Op::lshr, Op::ashr, Op::and_, Op::or_, Op::xor_};
+    size_t readings = 0, faults = 0;
+    for (const Op own : ops) {
+        for (const Flags flags : {nsw, nuw}) {
+            Builder out(Signature{.parameters = {{.type = i8}}});
+            out.stop_folding();
+            for (uint64_t k = 0; k < (own >= Op::shl ? 8 : 256); ++k) {
+                const Flags promised = own <= Op::mul || own == Op::shl ? flags : Flags::none;
+                const Value value = out.emit(own, Value(0), out.constant(i8, k), {}, promised);
+                for (const Op op : ops) {
+                    const auto lane = slp::as_operation(out.function(), value, op);
+                    if (!lane || op == own) continue;
+                    ++readings;
+                    for (uint64_t x = 0; x < 256; ++x)
+                        faults += evaluate(op, i8, i8, x, lane->constant, 0) != evaluate(own, i8, i8, x, k, 0) ||
+                                  (wraps(op, lane->flags, x, lane->constant) && !wraps(own, promised, x, k));
+                }
+            }
+        }
+    }
+    CHECK(readings > 1000);
+    CHECK(faults == 0);
+}
+
+TEST_CASE_FIXTURE(Unfolded, "slp: a sub joins adds, and drops the wrap flags that do not survive") {
+    const Outcome outcome = bundle({emit(Op::add, x, 1, nsw | nuw), emit(Op::sub, x, 2, nsw | nuw),
+                                    emit(Op::sub, y, 0x80000000, nsw), out.emit(Op::add, x, y)});
+    CHECK(outcome.says("4 lanes of add lie side by side"));
+    CHECK(outcome.all(Op::sub).empty());
+    CHECK(lane_of(outcome, 0).flags == (nsw | nuw));
+    CHECK(lane_of(outcome, 1).flags == nsw);
+    CHECK(lane_of(outcome, 2).flags == Flags::none);
+    CHECK(outcome.function->constant(outcome.function->operand(outcome.all(Op::add).at(1), 1)) == 0xFFFFFFFE);
+}
+
+TEST_CASE_FIXTURE(Unfolded, "slp: a multiply among shifts becomes one") {
+    const Outcome outcome =
+        bundle({emit(Op::mul, x, 8, nsw), emit(Op::mul, y, 0x80000000, nsw | nuw), emit(Op::shl, y, 1)});
+    CHECK(outcome.says("3 lanes of shl lie side by side"));
+    CHECK(outcome.all(Op::mul).empty());
+    CHECK(lane_of(outcome, 0).flags == nsw);
+    CHECK(lane_of(outcome, 1).flags == nuw);
+}
+
+TEST_CASE_FIXTURE(Unfolded, "slp: growth goes on through unlike lanes, which keep their opcodes if those are cheaper") {
+    const auto leaf = [&](uint32_t k) { return emit(Op::xor_, x, k); };
+    const Outcome outcome =
+        bundle({emit(Op::shl, leaf(1), 3, nsw), emit(Op::mul, leaf(2), 7), leaf(3), emit(Op::mul, leaf(4), 9)});
+    CHECK(outcome.says("3 lanes of mul lie side by side: groups 2 against 3"));
+    CHECK(outcome.says("4 lanes of xor lie side by side"));
+    CHECK(lane_of(outcome, 0).op == Op::shl);
+    CHECK(lane_of(outcome, 0).flags == nsw);
+    CHECK(lane_of(outcome, 2).op == Op::xor_);
+}
+
+TEST_CASE_FIXTURE(Unfolded, "slp: an identity takes any main opcode") {
+    const Outcome outcome = bundle({emit(Op::mul, x, 1, nsw), emit(Op::and_, y, 15), emit(Op::or_, y, 0)});
+    CHECK(outcome.says("3 lanes of and lie side by side"));
+    CHECK(outcome.all(Op::and_).size() == 3);
+    CHECK(lane_of(outcome, 0).flags == Flags::none);
+}
+
+TEST_CASE("slp: a bundle whose members depend on each other is cancelled, whichever is the main one") {
+    for (const bool would_fold : {true, false}) {
+        for (const bool main_is_first : {false, true}) {
+            Unfolded f;
+            const Value m = would_fold ? f.emit(Op::mul, f.out.word(1), 0) : f.out.emit(Op::mul, f.x, f.y);
+            const Value s = f.emit(Op::shl, m, would_fold ? 0 : 3);
+            f.out.store(f.out.emit(Op::xor_, s, m), {Space::global, {Value(0), {}, 64}, 4});
+            const Outcome outcome = main_is_first ? f.bundle({m, s}) : f.bundle({s, m});
+
+            CHECK(outcome.says("2 lanes of mul are cancelled: one depends on another"));
+            CHECK(outcome.sizes(Op::store) == "4 8");
+            const Value new_m = outcome.all(Op::mul).at(0), new_s = outcome.all(Op::shl).at(0);
+            CHECK(outcome.function->operand(new_s, 0) == new_m);
+            CHECK(std::ranges::equal(outcome.function->fields(outcome.all(Op::xor_).at(0)), std::array{new_m, new_s}));
+        }
+    }
+}
+
+TEST_CASE_FIXTURE(Unfolded, "slp: a cancelled bundle leaves its members free, and a cycle through two bundles shows") {
+    using Verdict = slp::Schedule::Verdict;
+    const Value a = emit(Op::add, x, 1), b = emit(Op::add, y, 2), after_a = emit(Op::mul, a, 3),
+                after_b = emit(Op::mul, b, 3), free = emit(Op::mul, x, 5);
+    const Function kernel = storing({after_a, after_b, free});
+    const Module module;
+    const Uses uses(kernel);
+    slp::Footprints footprints(module, kernel, uses);
+    footprints.scan(entry_block);
+    slp::Schedule schedule(kernel, footprints);
+    schedule.enter(entry_block);
+    const auto attempt = [&](Value one, Value other) { return schedule.try_bundle(std::array{one, other}); };
+
+    CHECK(attempt(a, after_a) == Verdict::dependent);
+    CHECK(attempt(after_a, a) == Verdict::dependent);
+    for (const Value place : kernel.insts()) CHECK(schedule.at(place) == place);
+    CHECK(attempt(a, after_b) == Verdict::bundled);
+    CHECK(attempt(b, after_a) == Verdict::dependent);
+    CHECK(attempt(after_a, free) == Verdict::bundled);
+    const std::array order{b, a, after_b, after_a, free};
+    for (size_t k = 0; k < order.size(); ++k) CHECK(schedule.at(a + k) == order[k]);
+}
+
+TEST_CASE("slp: a block of thousands of accesses is bundled to its end") {
+    std::string body;
+    for (int k = 0; k < 8000; ++k)
+        append(body, 'a', k, " = load i32 [p + ", 4 * k, "]\nstore i32 [p + ", 4 * k, "], a", k, '\n');
+    const Outcome outcome = bundled(body);
+    CHECK(outcome.all(Op::load).size() == 2000);
+    CHECK(outcome.all(Op::store).size() == 2000);
+}
+
+TEST_CASE("slp: the random programs give it work of every kind") {
+    Outcome all;
+    for (uint64_t seed = 0; seed < 100; ++seed) {
+        Sources sources;
+        const Module module = parse(sources.add("t.tir", harness::random_program({seed}).text));
+        const auto is_kernel = [](const Function& function) { return function.signature.is_kernel; };
+        const FunctionId id(std::ranges::find_if(module.functions, is_kernel) - module.functions.begin());
+        const Function kernel = opt::inline_calls(module, id);
+        all.remarks += bundled(module, opt::make_reducible(kernel).value_or(kernel)).remarks;
+    }
+    for (const char* kind : {"4 loads become", "4 stores become", "loads stay apart: one depends",
+                             "stores stay apart: one depends", "lie side by side", "are cancelled"})
+        CHECK_MESSAGE(all.says(kind), kind);
+}
