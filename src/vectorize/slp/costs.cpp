@@ -14,8 +14,8 @@ namespace {
 constexpr unsigned fetch_cost = 8;
 // A CF instruction, and an index in channel x.
 constexpr unsigned export_cost = 12;
-// The operation and its address.
-constexpr unsigned lds_cost = 2;
+// The operation, of which a group holds one, and its address.
+constexpr unsigned lds_cost = 3;
 // The shifts and the mask by which a store leaves the rest of its word alone.
 constexpr unsigned merge_cost = 4;
 
