@@ -6,8 +6,8 @@
 
 namespace terac::isa {
 
-unsigned used_gprs(const Program& program) {
-    unsigned gprs = 2;
+unsigned used_gprs(const Program& program, Stage stage) {
+    unsigned gprs = stage == Stage::kernel ? 2 : 1;
     const auto use = [&](unsigned gpr) {
         if (gpr < first_clause_temporary) gprs = std::max(gprs, gpr + 1);
     };

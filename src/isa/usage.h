@@ -5,9 +5,9 @@
 
 namespace terac::isa {
 
-// One more than the highest ordinary GPR that is named, and at least the two that a kernel's launch fills. An array
-// that is reached through AR may need more.
-unsigned used_gprs(const Program& program);
+// One more than the highest ordinary GPR that is named, and at least one, or the two that a kernel's launch fills. An
+// array that is reached through AR may need more.
+unsigned used_gprs(const Program& program, Stage stage = Stage::kernel);
 
 // STACK_SIZE for structured control flow, with a reserve that satisfies both Mesa and llc.
 unsigned used_stack_size(const Program& program, const Chip& chip);

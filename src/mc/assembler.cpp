@@ -10,6 +10,7 @@
 
 #include "isa/usage.h"
 #include "mc/encoder.h"
+#include "mc/interface.h"
 #include "mc/parse_program.h"
 #include "support/bits.h"
 
@@ -93,6 +94,8 @@ private:
             {"chip",           [](Assembler& a) { a.parse_chip(); }},
             {"set",            [](Assembler& a) { a.parse_constant(); }},
             {"kernel",         [](Assembler& a) { a.open_kernel(a.scanner_.name(), a.directive_); }},
+            {"vertex",         [](Assembler& a) { a.open_kernel(a.scanner_.name(), a.directive_, Stage::vertex); }},
+            {"pixel",          [](Assembler& a) { a.open_kernel(a.scanner_.name(), a.directive_, Stage::pixel); }},
             {"data",           [](Assembler& a) { a.open_data(); }},
             {"binding",        [](Assembler& a) { a.parse_binding(); }},
             {"reloc",          [](Assembler& a) { a.parse_relocation(); }},
@@ -116,9 +119,10 @@ private:
         const std::string_view word = scanner_.peek_word(1);
         const auto* directive =
             std::ranges::find_if(directives, [&](const Directive& row) { return spells(word, row.name); });
-        if (directive == std::end(directives)) scanner_.fail("there is no directive .", word);
+        const std::optional<ItemKind> item = item_kind_named(word);
+        if (directive == std::end(directives) && !item) scanner_.fail("there is no directive .", word);
         scanner_.skip(1 + word.size());
-        directive->parse(*this);
+        item ? parse_interface_item(*item) : directive->parse(*this);
 
         if (scanner_.on_same_line() && !scanner_.at_end()) scanner_.expected("the end of the line");
     }
@@ -162,11 +166,12 @@ private:
         if (!symbol_names_.insert(name).second) throw Error(position, concat("'", name, "' is already defined"));
     }
 
-    void open_kernel(std::string name, Position position) {
+    void open_kernel(std::string name, Position position, Stage stage = Stage::kernel) {
         close_part();
         claim(name, position);
         grow(align_up(here(), program_alignment) - here());
         object_.functions.push_back({{std::move(name), here(), 0, Binding::global}});
+        object_.functions.back().stage = stage;
         symbol_ = &object_.functions.back();
         program_.emplace(scanner_, *object_.chip, diagnostics_);
         declarations_ = {};
@@ -197,7 +202,11 @@ private:
         const Chip& chip = *object_.chip;
         ParsedProgram parsed = program_->finish();
         program_.reset();
-        if (function.config.empty()) function.config = config_of(resources_for(parsed.program), chip);
+        if (function.config.empty()) {
+            function.config = config_of(resources_for(parsed.program, function.stage), chip, function.stage,
+                                        function.interface.kills);
+        }
+        take_stage_from_config(function);
         if (parsed.program.cf.empty()) {
             diagnostics_.push_back({Severity::warning, kernel_position_,
                                     concat("'", function.name, "' has no instructions, so nothing checks it")});
@@ -213,10 +222,10 @@ private:
         waiting_kernels_.push_back({object_.functions.size() - 1, std::move(parsed)});
     }
 
-    Resources resources_for(const Program& program) const {
+    Resources resources_for(const Program& program, Stage stage) const {
         const Services used = used_services(program), stated = declarations_.services;
         return {
-            .gprs = declarations_.gprs.value_or(used_gprs(program)),
+            .gprs = declarations_.gprs.value_or(used_gprs(program, stage)),
             .stack_size = declarations_.stack_size.value_or(
                 std::min<unsigned>(used_stack_size(program, *object_.chip), UINT8_MAX)),
             .lds_bytes = declarations_.lds_bytes.value_or(0),
@@ -236,7 +245,13 @@ private:
         return object_.functions.back();
     }
 
+    void parse_interface_item(ItemKind kind) {
+        if (kernel().stage == Stage::kernel) refuse("this directive belongs in a .vertex or a .pixel");
+        add_item(kernel().interface, parse_item(scanner_, kind));
+    }
+
     Signature& signature() {
+        if (kernel().stage != Stage::kernel) refuse("a shader has no arguments and no work-group");
         std::optional<Signature>& signature = kernel().signature;
         return signature ? *signature : signature.emplace();
     }

@@ -95,6 +95,7 @@ void check_program(CheckContext& context, const Signature* signature) {
         }
     }
     check_control_flow(context);
+    if (context.stage != Stage::kernel) check_shader(context);
 }
 
 void check_stray_bits(Program& program, const Object& object, const Function& function, Diagnostics& out) {
@@ -135,12 +136,13 @@ void check_function(const Program& program, const Function& function, const Chip
                     Diagnostics& out) {
     const Config& config = function.config;
     CheckContext context{
-        program,  chip, function.name, resources_of(config), is_kernel(config), declares_services(config),
-        position, out};
+        program,  chip, function.name,  resources_of(config), is_kernel(config), declares_services(config),
+        position, out,  function.stage, function.interface};
     check_program(context, function.signature ? &*function.signature : nullptr);
 }
 
 void check_loadable(const Object& object, Diagnostics& out) {
+    if (!object.chip->runs_kernels()) return;
     const auto warn = [&](const auto&... parts) {
         out.push_back({Severity::warning, object.position, concat(parts...)});
     };
@@ -164,9 +166,10 @@ void check_loadable(const Object& object, Diagnostics& out) {
 Diagnostics check(const Module& module) {
     Diagnostics out;
     for (const Kernel& kernel : module.kernels) {
-        CheckContext context{kernel.program, *module.chip, kernel.name,     kernel.resources,
-                             true,           true,         kernel.position, out};
-        check_program(context, &kernel.signature);
+        const bool is_kernel = kernel.stage == Stage::kernel;
+        CheckContext context{kernel.program, *module.chip,    kernel.name, kernel.resources, is_kernel,
+                             true,           kernel.position, out,         kernel.stage,     kernel.interface};
+        check_program(context, is_kernel ? &kernel.signature : nullptr);
     }
     return out;
 }

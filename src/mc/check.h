@@ -1,4 +1,4 @@
-// The checker: every rule of Evergreen and Cayman that can be seen without running a program.
+// The checker: every rule of the hardware that can be seen without running a program.
 //
 // Breaking a rule of the hardware is an error. A warning is for what llc does although AMD's manuals forbid it or leave
 // it open, and for a form that neither those manuals nor AMD's compiler shows to be safe. The checker shares no logic

@@ -26,6 +26,10 @@ constexpr bool special_suits_kernels(unsigned sel) {
            within(sel, sel::wave_in_group, sel::waves_in_group);
 }
 
+constexpr bool is_interpolation(const AluInfo& op) {
+    return op.kind == AluKind::graphics && op.name.starts_with("INTERP");
+}
+
 constexpr unsigned temporary_bit(unsigned gpr, unsigned channel) {
     return 1U << ((gpr - first_clause_temporary) * channel_count + channel);
 }
@@ -54,7 +58,7 @@ public:
         const bool acts_on_mask =
             clause_.op == CfOp::ALU_PUSH_BEFORE || clause_.op == CfOp::ALU_BREAK || clause_.op == CfOp::ALU_CONTINUE;
         if (acts_on_mask && !updates_mask_)
-            context_.error(info(clause_.op).name, " needs a PRED_SET* with UPDATE_EXEC_MASK");
+            context_.error_unless_wii_u(info(clause_.op).name, " needs a PRED_SET* with UPDATE_EXEC_MASK");
     }
 
 private:
@@ -95,8 +99,8 @@ private:
     void check_instruction(const AluInst& inst) {
         const AluInfo& op = info(inst.op);
         if (op.kind == AluKind::graphics || op.kind == AluKind::obscure) context_.avoid(op.name);
-        if (op.kind == AluKind::kill && context_.is_kernel) context_.error(op.name, " is for pixel shaders only");
-        if (op.kind == AluKind::kill && !is_last_) context_.error(op.name, " must end its clause");
+        if (op.kind == AluKind::kill) check_kill(op);
+        if (is_interpolation(op)) check_interpolation(inst);
         if (op.kind == AluKind::mova) check_mova(inst);
         if (inst.update_exec_mask) check_mask_update(inst);
         if (inst.write) check_destination(inst);
@@ -104,7 +108,27 @@ private:
             context_.warn(info(inst.lds_op).name, " has no use for OFFSET");
     }
 
+    void check_kill(const AluInfo& op) {
+        if (context_.is_kernel || context_.stage == Stage::vertex)
+            context_.error(op.name, " is for pixel shaders only");
+        if (!is_last_) context_.error(op.name, " must end its clause");
+        if (context_.stage == Stage::pixel && !context_.interface.kills)
+            context_.warn(op.name, " needs KILL_ENABLE in DB_SHADER_CONTROL, which the shader does not ask for");
+    }
+
+    void check_interpolation(const AluInst& inst) {
+        if (context_.stage == Stage::kernel) return;
+        constexpr uint8_t vec_210 = 5;
+        if (context_.stage == Stage::vertex) context_.error(inst.name(), " is for pixel shaders only");
+        if (inst.used_sources().back().sel < sel::parameter)
+            context_.error("the last source of ", inst.name(), " must be a parameter");
+        if (inst.source_count() == 2 && inst.bank_swizzle != vec_210)
+            context_.warn(inst.name(), " is only known to work with VEC_210");
+    }
+
     void check_mova(const AluInst& inst) {
+        if (chip_.generation == Generation::r600 && inst.op != AluOp::MOVA_GPR_INT && !clause_.alt_const)
+            context_.error("a clause with ", inst.name(), " needs USES_WATERFALL on ", chip_.name);
         if (inst.write) context_.warn("the GPR result of ", info(inst.op).name, " is undefined");
         if (chip_.is_cayman() && inst.gpr != 0) context_.avoid("MOVA_INT to anything but AR.x");
     }
@@ -133,7 +157,11 @@ private:
         const bool is_other_channel = inst.index_mode != IndexMode::ar_x && inst.index_mode != IndexMode::shared_ar_x;
         if (is_other_channel && (chip_.runs_kernels() || sel < gpr_addresses))
             context_.error("only AR.x can index this operand");
-        if (!has_ar_) context_.error("AR is undefined: no earlier group of this clause loads it");
+        if (!(loaded_ar_ >> (is_other_channel && !chip_.runs_kernels() ? static_cast<unsigned>(inst.index_mode) : 0) &
+              1))
+            context_.error("AR is undefined: no earlier group of this clause loads it");
+        if (sel < gpr_addresses && chip_.has(Erratum::relative_forwarding))
+            context_.warn("only MOVA_GPR_INT and AL are known to index a GPR on ", chip_.name);
         uses_ar_ = true;
     }
 
@@ -160,13 +188,17 @@ private:
         }
         // Forwarding does not see through an index. How far an array reaches cannot be seen here, but its base can.
         if (!source.relative && !wrote_relative_) return;
+        if (wrote_relative_ && chip_.has(Erratum::read_after_relative_write))
+            return context_.warn("a read just after an indexed write may be wrong on ", chip_.name,
+                                 "; put a NOP between");
         for (const AluInst& writer : previous_) {
-            if (writer.write && writer.relative != source.relative && writer.gpr == source.sel &&
-                writer.channel == source.channel) {
-                context_.warn(
-                    "R", source.sel, '.', letter(source.channel),
-                    " is read just after it is written, and only one of the two is indexed; put a group between");
-            }
+            if (!writer.write || writer.relative == source.relative || writer.gpr != source.sel ||
+                writer.channel != source.channel)
+                continue;
+            context_.add(
+                chip_.has(Erratum::relative_forwarding) ? Severity::error : Severity::warning,
+                concat("R", source.sel, '.', letter(source.channel),
+                       " is read just after it is written, and only one of the two is indexed; put a group between"));
         }
     }
 
@@ -211,7 +243,9 @@ private:
             temporaries_ |= temporary_bit(inst.gpr, inst.channel);
         if (op.kind == AluKind::mova) {
             if (uses_ar_) context_.error("the group that loads AR cannot use it");
-            has_ar_ |= !chip_.is_cayman() || inst.gpr == 0;
+            // Before Evergreen, each vector slot loads its own channel.
+            const unsigned channel = chip_.runs_kernels() ? 0 : static_cast<unsigned>(inst.slot);
+            if (!chip_.is_cayman() || inst.gpr == 0) loaded_ar_ |= 1U << channel;
         }
         if (inst.is_lds()) enqueue(info(inst.lds_op).results);
     }
@@ -237,7 +271,7 @@ private:
     unsigned forwarded_ = 0;       // a bit for each slot whose PV or PS is defined
     unsigned temporaries_ = 0;     // a bit for each channel that has been written
     unsigned waiting_[2] = {};     // in the LDS queues
-    bool has_ar_ = false;
+    unsigned loaded_ar_ = 0;       // a bit for each channel
     bool updates_mask_ = false;
 
     // Of the group in hand.

@@ -15,6 +15,8 @@ struct CheckContext {
     bool declares_services;
     Position whole;
     Diagnostics& out;
+    Stage stage;
+    const shader::Interface& interface;
 
     // The place. Groups and fetches are numbered together, as in a listing.
     std::optional<uint32_t> cf;
@@ -28,6 +30,12 @@ struct CheckContext {
         position = program.cf[index].position;
     }
 
+    void leave_cf() {
+        cf = {};
+        item_kind = {};
+        position = {};
+    }
+
     template <class... Parts>
     [[gnu::cold, gnu::noinline]] void error(const Parts&... parts) {
         add(Severity::error, concat(parts...));
@@ -36,6 +44,12 @@ struct CheckContext {
     template <class... Parts>
     [[gnu::cold, gnu::noinline]] void warn(const Parts&... parts) {
         add(Severity::warning, concat(parts...));
+    }
+
+    // For a rule of AMD's manuals that working Wii U programs break, and that latte-assembler lets them.
+    template <class... Parts>
+    [[gnu::cold, gnu::noinline]] void error_unless_wii_u(const Parts&... parts) {
+        add(chip.has(isa::Feature::wii_u) ? Severity::warning : Severity::error, concat(parts...));
     }
 
     // For what serves graphics, needs driver state that kernels lack, or is barely documented.
@@ -63,5 +77,6 @@ bool check_group(CheckContext& context, std::span<const isa::AluInst> group);
 void check_fetch_clause(CheckContext& context, const isa::CfInst& clause);
 void check_export(CheckContext& context, const isa::CfInst& inst);
 void check_control_flow(CheckContext& context);
+void check_shader(CheckContext& context);
 
 }  // namespace terac::mc

@@ -39,7 +39,10 @@ public:
         }
         if (top_ != empty_stack) {
             context_.enter_cf(frames_[top_].opener);
-            return context_.error("nothing closes this ", is_loop(top_) ? "loop" : "push");
+            if (frames_[top_].loops != 0)
+                return context_.error("nothing closes this ", is_loop(top_) ? "loop" : "push");
+            context_.error_unless_wii_u("nothing closes this push");
+            if (!chip_.has(Feature::wii_u)) return;
         }
         if (!has_ended)
             context_.error("the program does not finish with ", chip_.is_cayman() ? "END" : "END_OF_PROGRAM");
@@ -156,7 +159,8 @@ private:
             if (inst.op == LOOP_END || inst.op == POP || inst.op == CALL_FS)
                 context_.avoid("ending with ", info(inst.op).name, "; add a NOP");
         }
-        if (ends && top_ != empty_stack) context_.error("the stack is not empty at the end of the program");
+        if (ends && top_ != empty_stack)
+            context_.error_unless_wii_u("the stack is not empty at the end of the program");
         return ends;
     }
 
@@ -223,8 +227,7 @@ private:
     }
 
     void check_stack_size() {
-        context_.cf = {};
-        context_.position = {};
+        context_.leave_cf();
         constexpr unsigned safe_reserve = 2;
         const unsigned declared = context_.resources.stack_size;
         const unsigned least = divide_up(std::max(least_elements_, unsigned{uses_stack_}), 4);

@@ -235,9 +235,9 @@ private:
                 source.sel << 3 | source.relative << 2 | (is_r600 ? source.channel : source.channel / 2);
             if (std::count(constant_reads_, constant_reads_ + constant_count_, read)) continue;
             if (constant_count_ == (is_r600 ? 4 : 2)) {
-                return context_.error(is_r600
-                                          ? "a group can read at most four different channels of constants"
-                                          : "a group can read at most two different halves (xy or zw) of constants");
+                return context_.error_unless_wii_u(
+                    is_r600 ? "a group can read at most four different channels of constants"
+                            : "a group can read at most two different halves (xy or zw) of constants");
             }
             constant_reads_[constant_count_++] = read;
         }

@@ -38,7 +38,8 @@ void check_fetch_fields(CheckContext& context, const Fetch& fetch) {
     if (fetch.relative || fetch.source_relative) context.avoid("a fetch's GPR indexed by AL");
     if (fetch.buffer_index_mode != 0) context.avoid("an indexed buffer");
     if (op.form == FetchForm::texture) {
-        if (std::ranges::count(fetch.source, Select::masked)) context.error("a fetch's source cannot be masked");
+        if (std::ranges::count(fetch.source, Select::masked))
+            context.error_unless_wii_u("a fetch's source cannot be masked");
         if (fetch.sampler >= sampler_count) context.error("there are only ", sampler_count, " samplers");
         return;
     }
@@ -90,6 +91,29 @@ void check_address(CheckContext& context, const Fetch& fetch, unsigned fetched) 
     }
 }
 
+// `gradients` has a bit for each of the two that this clause has set.
+void check_gradients(CheckContext& context, const Fetch& fetch, unsigned& gradients) {
+    using enum FetchOp;
+    constexpr FetchOp from_the_quad[] = {SAMPLE,  SAMPLE_LB,       SAMPLE_C,        SAMPLE_C_LB,
+                                         GET_LOD, GET_GRADIENTS_H, GET_GRADIENTS_V, KEEP_GRADIENTS};
+    const std::string_view name = info(fetch.op).name;
+    if (context.stage == Stage::vertex && std::ranges::count(from_the_quad, fetch.op))
+        context.warn(name, " takes gradients from a quad of pixels, which a vertex shader does not have");
+    if (fetch.op == SET_GRADIENTS_H || fetch.op == KEEP_GRADIENTS) gradients |= 1;
+    if (fetch.op == SET_GRADIENTS_V || fetch.op == KEEP_GRADIENTS) gradients |= 2;
+    if ((name.starts_with("SAMPLE_G") || name.starts_with("SAMPLE_C_G")) && gradients != 3)
+        context.warn(name, " is only known to work after SET_GRADIENTS_H and SET_GRADIENTS_V in its own clause");
+}
+
+void check_export_errata(CheckContext& context, const CfInst& inst) {
+    const Chip& chip = context.chip;
+    if (chip.has(Erratum::export_barrier) && !inst.barrier)
+        context.error("a memory export cannot have NO_BARRIER on ", chip.name);
+    const bool is_indexed_read = inst.output.type == (export_indexed | export_acked);
+    if (chip.has(Erratum::indexed_read_mask) && is_indexed_read && inst.output.mask == 0)
+        context.error("an indexed read needs a channel in its mask on ", chip.name);
+}
+
 void check_rat(CheckContext& context, const CfInst& inst) {
     const Export& output = inst.output;
     if (!context.require(output.rat_op)) return;
@@ -118,6 +142,7 @@ void check_fetch_clause(CheckContext& context, const CfInst& clause) {
         context.error("the clause has ", clause.body.count, " fetches, and the limit is ", limit);
     const bool takes_textures = clause.op == CfOp::TEX || clause.op == CfOp::TEX_ACK;
     uint8_t fetched[UINT8_MAX + 1] = {};
+    unsigned gradients = 0;
     context.item_kind = "fetch";
     for (const Fetch& fetch : context.program.fetches_of(clause)) {
         context.position = fetch.position;
@@ -127,6 +152,7 @@ void check_fetch_clause(CheckContext& context, const CfInst& clause) {
             context.error(info(fetch.op).name, " cannot stand in a ", info(clause.op).name, " clause");
         }
         check_fetch_fields(context, fetch);
+        if (is_texture) check_gradients(context, fetch, gradients);
         check_address(context, fetch, fetched[fetch.source_gpr]);
         if (const unsigned channels = channels_written(fetch)) {
             context.use_gpr(fetch.gpr + fetch.burst);
@@ -143,6 +169,7 @@ void check_export(CheckContext& context, const CfInst& inst) {
     if (form != CfForm::swizzle || std::ranges::any_of(output.swizzle, reads_gpr))
         context.use_gpr(output.gpr + output.burst);
     if (form == CfForm::swizzle) return;
+    check_export_errata(context, inst);
     if (output.type & export_indexed) context.use_gpr(output.index_gpr);
     if (output.relative) context.avoid("an export's GPR indexed by AL");
     if (output.burst != 0) context.avoid("a burst");

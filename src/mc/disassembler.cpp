@@ -5,6 +5,7 @@
 #include "mc/check.h"
 #include "mc/decoder.h"
 #include "mc/encoder.h"
+#include "mc/interface.h"
 #include "mc/printer.h"
 #include "mc/scanner.h"
 #include "mc/syntax.h"
@@ -92,9 +93,10 @@ private:
 
     void print_function(const Function& function) {
         skip_to(function.offset, isa::program_alignment);
-        print_heading(".kernel", function, Binding::global);
+        print_heading(concat('.', spelling::stage_of(function.stage)), function, Binding::global);
         if (function.signature) print_signature(*function.signature);
-        print_config(function.config);
+        print_interface(out_, function.interface);
+        print_config(function);
 
         isa::Program program;
         try {
@@ -142,9 +144,10 @@ private:
         }
     }
 
-    void print_config(const Config& config) {
+    void print_config(const Function& function) {
+        const Config& config = function.config;
         const isa::Resources resources = resources_of(config);
-        if (config != config_of(resources, chip_)) {
+        if (config != config_of(resources, chip_, function.stage, function.interface.kills)) {
             for (const ConfigPair& pair : config) {
                 append(out_, ".config ", Hex{pair.address, 6}, ", ", Hex{pair.value});
                 if (starts_config(pair))

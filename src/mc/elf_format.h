@@ -26,6 +26,12 @@ constexpr std::string_view terac_name = ".terac";
 // it does not know and the tail of a record that is longer than it expects, so only a change of meaning needs a new
 // version.
 constexpr uint32_t terac_version = 1;
-enum RecordTag : uint32_t { chip_record = 1, kernel_record = 2, argument_record = 3 };
+enum RecordTag : uint32_t {
+    chip_record = 1,
+    kernel_record = 2,
+    argument_record = 3,
+    shader_record = 16,
+    item_record = 17,  // of the interface of the shader before
+};
 
 }  // namespace terac::mc::elf

@@ -4,6 +4,7 @@
 
 #include "mc/elf.h"
 #include "mc/elf_format.h"
+#include "mc/interface.h"
 #include "support/bits.h"
 #include "support/text.h"
 
@@ -181,6 +182,7 @@ private:
         if (records != object_.functions.size()) {
             damaged("it has ", records, " config records for ", object_.functions.size(), " functions");
         }
+        for (Function& function : object_.functions) take_stage_from_config(function);
     }
 
     void read_terac_section(Cursor records) {
@@ -188,6 +190,7 @@ private:
             refuse("the .terac section has version ", version, ", which only a later terac can read");
         }
         isa::Signature* signature = nullptr;
+        Function* shader = nullptr;
         while (!records.empty()) {
             const uint32_t tag = records.number();
             Cursor record(records.take(records.number()), "a record of .terac", object_.position);
@@ -201,6 +204,11 @@ private:
             } else if (tag == elf::argument_record) {
                 if (!signature) damaged("an argument belongs to no kernel");
                 signature->arguments.push_back(read_argument(record));
+            } else if (tag == elf::shader_record) {
+                shader = &read_shader(record);
+            } else if (tag == elf::item_record) {
+                if (!shader) damaged("an interface belongs to no shader");
+                read_item(record, shader->interface);
             }
         }
     }
@@ -210,6 +218,24 @@ private:
         if (function == object_.functions.end() || function->offset != offset)
             damaged(".terac describes a missing kernel");
         return *function;
+    }
+
+    Function& read_shader(Cursor record) {
+        Function& function = function_at(record.number());
+        const uint32_t stage = record.number();
+        if (stage == 0 || stage > static_cast<uint32_t>(Stage::pixel)) damaged("a shader has an unknown stage");
+        function.stage = static_cast<Stage>(stage);
+        return function;
+    }
+
+    void read_item(Cursor record, shader::Interface& interface) const {
+        const uint32_t kind = record.number();
+        if (kind >= item_kind_count) return;
+        InterfaceItem item{static_cast<ItemKind>(kind)};
+        for (uint32_t count = record.number(); count != 0; --count) item.fields.push_back(record.number());
+        item.name = record.take(record.number());
+        if (item.name.find('\0') != std::string::npos || !add_item(interface, item))
+            damaged("an item of a shader's interface is out of range");
     }
 
     isa::Argument read_argument(Cursor record) const {

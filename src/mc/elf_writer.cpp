@@ -5,6 +5,7 @@
 
 #include "mc/elf.h"
 #include "mc/elf_format.h"
+#include "mc/interface.h"
 #include "support/bits.h"
 
 namespace terac::mc {
@@ -19,13 +20,21 @@ void append_words(Bytes& out, std::initializer_list<uint32_t> words) {
 uint32_t size_of(const auto& container) { return static_cast<uint32_t>(container.size()); }
 
 // A name is its length and then its bytes, padded to a whole word.
-void append_record(Bytes& out, elf::RecordTag tag, std::initializer_list<uint32_t> words, std::string_view name) {
+void append_record(Bytes& out, elf::RecordTag tag, const std::vector<uint32_t>& words, std::string_view name) {
     const uint32_t padded = align_up(size_of(name), 4);
     append_words(out, {tag, 4 * size_of(words) + 4 + padded});
-    append_words(out, words);
+    for (const uint32_t word : words) append_number(out, word);
     append_number(out, size_of(name));
     out.insert(out.end(), name.begin(), name.end());
     out.resize(out.size() + padded - name.size());
+}
+
+void append_shader(Bytes& out, const Function& function) {
+    append_record(out, elf::shader_record, {function.offset, static_cast<uint32_t>(function.stage)}, function.name);
+    for (InterfaceItem& item : items_of(function.interface)) {
+        item.fields.insert(item.fields.begin(), {static_cast<uint32_t>(item.kind), size_of(item.fields)});
+        append_record(out, elf::item_record, item.fields, item.name);
+    }
 }
 
 Bytes terac_section(const Object& object) {
@@ -33,6 +42,7 @@ Bytes terac_section(const Object& object) {
     append_number(out, elf::terac_version);
     append_record(out, elf::chip_record, {}, object.chip->name);
     for (const Function& function : object.functions) {
+        if (function.stage != Stage::kernel) append_shader(out, function);
         if (!function.signature) continue;
         append_record(out, elf::kernel_record, {function.offset, function.signature->max_work_group}, function.name);
         for (const isa::Argument& argument : function.signature->arguments) {

@@ -14,8 +14,10 @@ namespace {
 // The registers of a config record.
 constexpr uint32_t kernel_resources = 0x0288D4;  // GPRs in bits 7:0, stack size in 15:8
 constexpr uint32_t early_resources = 0x028868;   // the same before Evergreen
-constexpr uint32_t shader_resources[] = {0x028844, 0x028850, 0x028860, 0x028878};
+constexpr uint32_t pixel_resources = 0x028844, early_pixel_resources = 0x028850, vertex_resources = 0x028860;
+constexpr uint32_t shader_resources[] = {pixel_resources, early_pixel_resources, vertex_resources, 0x028878};
 constexpr uint32_t shader_control = 0x02880C;
+constexpr uint32_t kills_bit = 0x40;
 constexpr uint32_t lds_dwords = 0x0288E8;
 constexpr uint32_t scratch_dwords = 0x028830;
 constexpr uint32_t services = 1;  // terac's own; no hardware register
@@ -37,12 +39,18 @@ bool starts_config(const ConfigPair& pair) {
            std::ranges::count(shader_resources, pair.address);
 }
 
-Config config_of(const isa::Resources& resources, const isa::Chip& chip) {
+Config config_of(const isa::Resources& resources, const isa::Chip& chip, Stage stage, bool kills) {
     const uint32_t registers = resources.gprs | resources.stack_size << 8;
-    if (!chip.runs_kernels()) return {{early_resources, registers}, {shader_control, 0}};
+    const ConfigPair control{shader_control, kills * kills_bit};
+    if (!chip.runs_kernels()) {
+        Config config{{stage == Stage::pixel ? early_pixel_resources : early_resources, registers}, control};
+        if (resources.scratch_bytes != 0) config.push_back({scratch_dwords, divide_up(resources.scratch_bytes, 4)});
+        return config;
+    }
+    constexpr uint32_t by_stage[] = {kernel_resources, vertex_resources, pixel_resources};
     return {
-        {kernel_resources, registers},
-        {shader_control, 0},
+        {by_stage[static_cast<unsigned>(stage)], registers},
+        control,
         {lds_dwords, divide_up(resources.lds_bytes, 4)},
         {scratch_dwords, divide_up(resources.scratch_bytes, 4)},
         {services,
@@ -66,6 +74,15 @@ isa::Resources resources_of(const Config& config) {
     return resources;
 }
 
+void take_stage_from_config(Function& function) {
+    for (const auto& [address, value] : function.config) {
+        if (address == kernel_resources) function.stage = Stage::kernel;
+        if (address == vertex_resources) function.stage = Stage::vertex;
+        if (address == pixel_resources || address == early_pixel_resources) function.stage = Stage::pixel;
+        if (address == shader_control && function.stage == Stage::pixel) function.interface.kills = value & kills_bit;
+    }
+}
+
 bool is_kernel(const Config& config) { return sets(config, kernel_resources); }
 bool declares_services(const Config& config) { return sets(config, services); }
 
@@ -75,9 +92,12 @@ Object encode_module(isa::Module module) {
     for (isa::Kernel& kernel : module.kernels) {
         const auto offset = static_cast<uint32_t>(align_up(end, isa::program_alignment));
         const uint32_t size = lay_out(kernel.program, *module.chip);
-        object.functions.push_back({{std::move(kernel.name), offset, size, Binding::global},
-                                    config_of(kernel.resources, *module.chip),
-                                    std::move(kernel.signature)});
+        Function& function =
+            object.functions.emplace_back(Function{{std::move(kernel.name), offset, size, Binding::global}});
+        function.config = config_of(kernel.resources, *module.chip, kernel.stage, kernel.interface.kills);
+        if (kernel.stage == Stage::kernel) function.signature = std::move(kernel.signature);
+        function.stage = kernel.stage;
+        function.interface = std::move(kernel.interface);
         end = size_t{offset} + size;
     }
     object.text.resize(end);

@@ -33,6 +33,10 @@ using Config = std::vector<ConfigPair>;
 struct Function : Symbol {
     Config config;
     std::optional<isa::Signature> signature;  // llc's objects have none
+    // That of a kernel, too, where the config record does not tell: for llc's geometry shaders, and for its vertex
+    // shaders before Evergreen.
+    Stage stage = Stage::kernel;
+    shader::Interface interface;
     // Where each CF instruction, followed by its groups or fetches, stands in a listing that was just assembled.
     std::vector<Position> positions;
 };
@@ -57,7 +61,10 @@ struct Object {
 };
 
 bool starts_config(const ConfigPair& pair);
-Config config_of(const isa::Resources& resources, const isa::Chip& chip);
+Config config_of(const isa::Resources& resources, const isa::Chip& chip, Stage stage = Stage::kernel,
+                 bool kills = false);
+// Gives the function what its config record says of its stage and interface.
+void take_stage_from_config(Function& function);
 isa::Resources resources_of(const Config& config);
 // As opposed to a graphics shader.
 bool is_kernel(const Config& config);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "isa/program.h"
+#include "support/shader.h"
 
 namespace terac::mc {
 
@@ -45,6 +46,8 @@ constexpr std::string_view lds_results[] = {"____", "QA", "QAB"};
 constexpr std::string_view export_targets[] = {"PIX", "POS", "PARAM"};
 constexpr std::string_view bindings[] = {"local", "global", "weak"};
 constexpr std::string_view argument_kinds[] = {"value", "global", "constant", "local"};
+constexpr std::string_view stages[] = {"kernel", "vertex", "pixel"};
+constexpr std::string_view stage_of(Stage stage) { return stages[static_cast<unsigned>(stage)]; }
 // Any other format is CODE_ and its number.
 // clang-format off
 constexpr std::string_view data_formats[] = {
