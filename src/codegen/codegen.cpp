@@ -38,6 +38,7 @@ int schedule(Function& function, const Liveness& liveness, const Options& option
     for (const Step& step : function.steps) {
         if (step.kind != Step::Kind::code) continue;
         std::vector<Inst>& insts = function.blocks[step.block].insts;
+        if (!options.trace && scheduler.is_trivial(insts, liveness.in(step.block).size())) continue;
         graph.build(insts, liveness.in(step.block), liveness.out(step.block), function.variables.size());
         if (options.trace) trace_graph(*options.trace, step.block, graph);
         const std::span<const Node> order = scheduler.schedule(graph, observer);

@@ -51,6 +51,7 @@ void Group::clear() {
     lane_count_ = member_count_ = vector_width_ = 0;
     trans_ = nobody;
     constants_ = {};
+    ports_ = {};
 }
 
 void Group::begin() {
@@ -104,25 +105,20 @@ void Group::set_source(Lane& lane, unsigned index, Operand operand) {
     source.absolute = operand.absolute;
 }
 
+// A member that can go anywhere takes whatever slot the others leave, so it needs only to be counted.
 Group::Fillings Group::extend(Fillings before, const Member& member) {
+    if (member.shape == Member::Shape::single && member.channels == any_channel) return before;
     unsigned after = 0;
     for_each_option(member,
                     [&](Channels slots) { after |= static_cast<unsigned>(before & leaving_free[slots]) << slots; });
     return static_cast<Fillings>(after);
 }
 
-// Whether the members fit with that one in slot t. If so, they get their bank swizzles, which do not depend on which
-// vector slot each will have.
-bool Group::fits(unsigned trans) {
-    Fillings fillings = 1;
-    for (unsigned i = 0; i < member_count_; ++i)
-        if (i != trans) fillings = extend(fillings, members_[i]);
-    if (fillings == 0) return false;
-
+// Finds all the bank swizzles anew. They do not depend on which vector slot each member will have.
+bool Group::search_ports(unsigned trans) {
     isa::GroupReads reads;
     std::array<Lane*, isa::slot_count> readers = {};
-    unsigned width = 0;
-    for (unsigned i = 0; i < member_count_; ++i) {
+    for (unsigned i = 0, width = 0; i < member_count_; ++i) {
         for (unsigned k = 0; k < members_[i].width; ++k) {
             const unsigned place = i == trans ? trans_slot : width++;
             readers[place] = &lanes_[members_[i].first_lane + k];
@@ -131,8 +127,33 @@ bool Group::fits(unsigned trans) {
     }
     const auto swizzles = isa::find_bank_swizzles(reads);
     if (!swizzles) return false;
-    for (unsigned place = 0; place < isa::slot_count; ++place)
-        if (readers[place]) readers[place]->inst.bank_swizzle = (*swizzles)[place];
+    ports_ = {};
+    for (unsigned place = 0; place < isa::slot_count; ++place) {
+        if (!readers[place]) continue;
+        reads[place].allowed = static_cast<uint8_t>(1U << (*swizzles)[place]);
+        readers[place]->inst.bank_swizzle = *ports_.claim(reads[place], place == trans_slot);
+    }
+    return true;
+}
+
+// Whether the members fit, the newcomer among them, with `trans` in slot t. If so, the group takes that form.
+bool Group::fits(unsigned newcomer, unsigned trans) {
+    Fillings fillings = 1;
+    unsigned width = 0;
+    for (unsigned i = 0; i < member_count_; ++i) {
+        if (i == trans) continue;
+        fillings = extend(fillings, members_[i]);
+        width += members_[i].width;
+    }
+    if (fillings == 0 || width > isa::channel_count) return false;
+
+    Lane& lane = lanes_[members_[newcomer].first_lane];
+    const bool moves_nobody = members_[newcomer].width == 1 && (trans == trans_ || trans == newcomer);
+    if (const auto swizzle = moves_nobody ? ports_.claim(lane.ports, trans == newcomer) : std::nullopt) {
+        lane.inst.bank_swizzle = *swizzle;
+    } else if (!ports_.might_admit(lane.ports) || !search_ports(trans)) {
+        return false;
+    }
     trans_ = trans;
     vector_width_ = width;
     return true;
@@ -145,11 +166,11 @@ bool Group::try_add(Member member, bool may_fill_trans) {
     const unsigned newcomer = member_count_++;
     members_[newcomer] = {member, static_cast<uint8_t>(lane_count_)};
 
-    bool is_in = member.may_be_vector && member.width <= free_vector_slots() && fits(trans_);
+    bool is_in = member.may_be_vector && member.width <= free_vector_slots() && fits(newcomer, trans_);
     if (!is_in && has_free_trans() && (may_fill_trans || !member.may_be_vector)) {
-        is_in = member.may_be_trans && fits(newcomer);
+        is_in = member.may_be_trans && fits(newcomer, newcomer);
         for (unsigned other = newcomer; !is_in && member.may_be_vector && other-- > 0;)
-            is_in = members_[other].may_be_trans && fits(other);
+            is_in = members_[other].may_be_trans && fits(newcomer, other);
     }
     if (!is_in) {
         --member_count_;
@@ -166,7 +187,7 @@ bool Group::try_replace(Var result, Member member) {
                                   [&](const Placed& other) { return lanes_[other.first_lane].result == result; });
     member.may_be_trans = false;
     const Placed replaced = std::exchange(place, {member, static_cast<uint8_t>(lane_count_)});
-    if (!fits(trans_)) {
+    if (!fits(static_cast<unsigned>(&place - members_.data()), trans_)) {
         place = replaced;
         return false;
     }
@@ -178,12 +199,12 @@ bool Group::try_replace(Var result, Member member) {
 // The best slots for a vector member, of those that leave room for the members after it.
 Channels Group::choose_slots(unsigned index, Channels taken, const Loads& loads) const {
     const Placed& member = members_[index];
+    Fillings others = static_cast<Fillings>(1U << taken);
+    for (unsigned later = index + 1; later < member_count_; ++later)
+        if (later != trans_) others = extend(others, members_[later]);
     Channels open = 0;
     for_each_option(member, [&](Channels slots) {
-        Fillings fillings = (taken & slots) == 0 ? static_cast<Fillings>(1U << (taken | slots)) : 0;
-        for (unsigned later = index + 1; later < member_count_; ++later)
-            if (later != trans_) fillings = extend(fillings, members_[later]);
-        if (fillings != 0) open |= slots;
+        if ((others & leaving_free[slots]) != 0) open |= slots;
     });
     if (member.shape != Member::Shape::single) return open;
     // An instruction that has a choice runs in t only if the vector slot of its channel is taken.

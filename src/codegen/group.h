@@ -78,7 +78,8 @@ private:
     using Fillings = uint16_t;
 
     static Fillings extend(Fillings before, const Member& member);
-    bool fits(unsigned trans);
+    bool search_ports(unsigned trans);
+    bool fits(unsigned newcomer, unsigned trans);
     Channels choose_slots(unsigned index, Channels taken, const Loads& loads) const;
     void settle(Lane& lane, unsigned slot, unsigned channel, Loads& loads);
 
@@ -90,6 +91,7 @@ private:
     unsigned lane_count_ = 0, member_count_ = 0, vector_width_ = 0;
     unsigned trans_ = nobody;  // the member in slot t
     Constants constants_ = {};
+    isa::Ports ports_;
 
     unsigned candidate_end_ = 0;
     Constants candidate_constants_ = {};

@@ -7,7 +7,9 @@ namespace terac::codegen {
 void Pressure::reset(const Graph& graph) {
     graph_ = &graph;
     frontier_ = Node(0);
-    is_issued_.assign(graph.size() + 1, 0);
+    last_full_ = {};
+    early_growth_ = 0;
+    issued_growth_.assign(graph.size() + 1, not_issued);
     live_after_.assign(graph.size(), 0);
     unread_.clear();
     int live = 0;
@@ -32,25 +34,39 @@ int Pressure::growth(Node node) const {
     return growth;
 }
 
-bool Pressure::has_room(Node end, int extra, int limit) const {
-    int over = 0;
-    for (uint32_t i = frontier_.index(); i < end.index(); ++i) over |= limit - extra - live_after_[Node(i)];
-    return over >= 0;
+bool Pressure::has_room(Node end, int extra, int limit) {
+    if (peak_ + early_growth_ + extra <= limit) return true;
+    const auto is_full = [&](Node node) { return live_after_[node] + extra > limit; };
+    if (last_full_ >= frontier_ && last_full_ < end && is_full(last_full_)) return false;
+    const auto first = live_after_.begin() + frontier_.index(),
+               last = live_after_.begin() + std::max(end, frontier_).index();
+    const auto full = std::find_if(first, last, [room = limit - extra](int live) { return live > room; });
+    if (full != last) last_full_ = Node(full - live_after_.begin());
+    return full == last;
 }
 
 void Pressure::add(Node first, Node end, int change) {
     if (change == 0) return;
-    for (uint32_t i = first.index(); i < end.index(); ++i) live_after_[Node(i)] += change;
+    // Rows of a fixed length become vector instructions.
+    constexpr ptrdiff_t row = 8;
+    int* live = live_after_.data() + first.index();
+    int* const last = live_after_.data() + end.index();
+    for (; last - live >= row; live += row)
+        for (ptrdiff_t i = 0; i < row; ++i) live[i] += change;
+    for (; live < last; ++live) *live += change;
 }
 
 void Pressure::issue(Node node) {
-    add(frontier_, node, growth(node));
+    const int added = node == frontier_ ? 0 : growth(node);
+    add(frontier_, node, added);
     for (const Life life : graph_->reads(node)) {
         if (is_last_read(life)) add(node, (*graph_)[life].last_reader, -1);
         --unread_[life];
     }
-    is_issued_[node] = 1;
-    while (is_issued_[frontier_] != 0) frontier_ = frontier_ + 1;
+    issued_growth_[node] = static_cast<int8_t>(std::max(added, 0));
+    early_growth_ += std::max(added, 0);
+    for (; issued_growth_[frontier_] != not_issued; frontier_ = frontier_ + 1)
+        early_growth_ -= issued_growth_[frontier_];
 }
 
 }  // namespace terac::codegen

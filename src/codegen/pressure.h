@@ -20,19 +20,24 @@ public:
     // The values that issuing the node now would add, less those that it would end.
     int growth(Node node) const;
     // Whether `extra` more values can be live from now until `end` without passing `limit`.
-    bool has_room(Node end, int extra, int limit) const;
+    bool has_room(Node end, int extra, int limit);
 
     void issue(Node node);
 
 private:
+    static constexpr int8_t not_issued = -1;
+
     void add(Node first, Node end, int change);
 
     const Graph* graph_ = nullptr;
     IdVector<Node, int> live_after_;
-    IdVector<Node, uint8_t> is_issued_;
+    IdVector<Node, int8_t> issued_growth_;  // what each node added by going early
     IdVector<Life, uint32_t> unread_;
     Node frontier_;
     int peak_ = 0;
+    // These two answer most questions without a search.
+    int early_growth_ = 0;  // of the nodes beyond the frontier
+    Node last_full_;        // where the latest search found no room
 };
 
 }  // namespace terac::codegen

@@ -173,6 +173,15 @@ void Scheduler::place_bottom(Node node) {
     top_.remove(node);
 }
 
+bool Scheduler::is_trivial(std::span<const Inst> insts, size_t live_in) const {
+    size_t values = live_in;
+    for (const Inst& inst : insts) {
+        if (inst.kind == Kind::fetch) return false;
+        values += inst.result_count;
+    }
+    return values <= static_cast<size_t>(budget_) && insts.size() <= packing_window;
+}
+
 std::span<const Node> Scheduler::schedule(const Graph& graph, const Observer& observer) {
     graph_ = &graph;
     order_.resize(graph.size());

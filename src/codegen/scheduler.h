@@ -31,6 +31,8 @@ public:
     // `budget` counts 32-bit values.
     Scheduler(Direction direction, int budget) : direction_(direction), budget_(budget) {}
 
+    // Whether a block is certain to keep its order and its budget, so that its graph need not be built.
+    bool is_trivial(std::span<const Inst> insts, size_t live_in) const;
     // The nodes in their new order. The result lasts until the next call.
     std::span<const Node> schedule(const Graph& graph, const Observer& observer = {});
     // About the most values that are live at once in that order.

@@ -11,17 +11,16 @@ class Uses {
 public:
     explicit Uses(const Function& function);
 
-    uint32_t count(Value variable) const { return entries_[variable].count; }
+    uint32_t count(Value variable) const { return entries_[variable] / one_use; }
     // An instruction with several results is live if any of them is used.
-    bool is_live(Value inst) const { return entries_[inst].is_live; }
+    bool is_live(Value inst) const { return entries_[inst] != 0; }
 
 private:
-    struct Entry {
-        uint32_t count : 31;
-        bool is_live : 1;
-    };
+    static constexpr uint32_t live = 1, one_use = 2;
 
-    IdVector<Value, Entry> entries_;
+    void visit(const Function& function, Value inst, Value sweep, std::vector<Value>& behind);
+
+    IdVector<Value, uint32_t> entries_;
 };
 
 }  // namespace terac::ir

@@ -2,7 +2,9 @@
 // twelve ports one word, with a bit for each port and number, and makes trying a bank swizzle a single AND.
 #include "isa/bank_swizzle.h"
 
+#include <algorithm>
 #include <span>
+#include <utility>
 
 namespace terac::isa {
 namespace {
@@ -107,6 +109,40 @@ SlotReads port_reads(const AluInst& inst) {
         }
     }
     return reads;
+}
+
+std::optional<uint8_t> Ports::claim(const SlotReads& reads, bool is_trans) {
+    const auto table =
+        is_trans ? std::span<const uint8_t[3]>(trans_cycles) : std::span<const uint8_t[3]>(vector_cycles);
+    const auto& [a, b, c] = reads.sources;
+    const bool shares_read = !is_trans && a.kind == Kind::gpr && a.channel == b.channel && a.identity == b.identity;
+    const bool needs_port[] = {a.kind == Kind::gpr, b.kind == Kind::gpr && !shares_read, c.kind == Kind::gpr};
+    for (uint8_t swizzle = 0; swizzle < table.size(); ++swizzle) {
+        if (!(reads.allowed >> swizzle & 1) || (is_trans && !leaves_room_for_constants(reads, table[swizzle])))
+            continue;
+        auto holders = holders_;
+        bool fits = true;
+        for (unsigned i = 0; i < 3 && fits; ++i) {
+            if (!needs_port[i]) continue;
+            const uint32_t wanted = reads.sources[i].identity + 1;
+            const uint32_t before = std::exchange(holders[reads.sources[i].channel][table[swizzle][i]], wanted);
+            fits = before == unclaimed || before == wanted;
+        }
+        if (!fits) continue;
+        holders_ = holders;
+        return swizzle;
+    }
+    return {};
+}
+
+bool Ports::might_admit(const SlotReads& reads) const {
+    return std::ranges::all_of(reads.sources, [&](const PortRead& read) {
+        if (read.kind != Kind::gpr) return true;
+        const auto [a, b, c] = holders_[read.channel];
+        const uint32_t wanted = read.identity + 1;
+        return a == wanted || b == wanted || c == wanted || a == unclaimed || b == unclaimed || c == unclaimed ||
+               a == b || a == c || b == c;
+    });
 }
 
 std::optional<BankSwizzles> find_bank_swizzles(const GroupReads& reads) {

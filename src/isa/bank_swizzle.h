@@ -48,6 +48,21 @@ using BankSwizzles = std::array<uint8_t, slot_count>;
 
 SlotReads port_reads(const AluInst& inst);
 
+// The ports that some slots have claimed. Adding a slot to it is much cheaper than a search, and mostly succeeds.
+class Ports {
+public:
+    // The first bank swizzle with which the slot fits beside the others as they are, if any; its ports are then
+    // claimed.
+    std::optional<uint8_t> claim(const SlotReads& reads, bool is_trans);
+    // Whether the slot could fit if the others had other bank swizzles: no channel would have a fourth GPR to read.
+    bool might_admit(const SlotReads& reads) const;
+
+private:
+    static constexpr uint32_t unclaimed = 0;
+
+    std::array<std::array<uint32_t, 3>, channel_count> holders_ = {};  // identity + 1, by channel and cycle
+};
+
 // Nothing, if no choice fits. The search is exhaustive, and gives all zeros where they fit.
 std::optional<BankSwizzles> find_bank_swizzles(const GroupReads& reads);
 
