@@ -43,6 +43,7 @@ private:
         mixed_pointers,
         atomics,
         barriers,
+        streams,
         pressure,
     };
 
@@ -136,6 +137,7 @@ private:
     void atomic_statement();
     void pointer_statement();
     void exchange();
+    void stream_statement();
 
     // Control flow: random_control.cpp.
     Scope open_scope() const { return {values_.size(), objects_.size(), exits_.size()}; }

@@ -89,6 +89,7 @@ void ProgramWriter::simple_statement() {
     if (kind == 8 && has(calls) && repeats_ <= 8) return call_statement();
     if (kind == 9 && has(private_memory) && random_.one_in(4)) return add_private_array();
     if (kind == 10) return run_statement();
+    if ((kind == 11 || kind == 12) && has(streams) && repeats_ <= 4) return stream_statement();
     if (kind > 16 && has(barriers) && is_uniform_) return exchange();
     arithmetic();
 }

@@ -267,6 +267,49 @@ void ProgramWriter::pointer_statement() {
                 a->is_writable && b->is_writable});
 }
 
+// The same work on one element after another, written out or as a counted loop: what vectorizers and unrollers look
+// for. The source and the target may overlap, and the hash is a reduction.
+void ProgramWriter::stream_statement() {
+    const Type element = has(narrow_integers) ? random_.among({ir::i8, ir::i16, i32}) : i32;
+    const uint32_t step = element.bytes();
+    const auto is_long = [&](const Object& object) { return object.size >= 16 && object.alignment >= step; };
+    const Object* source = choose_object(is_long);
+    const Object* target = choose_object([&](const Object& object) { return is_long(object) && object.is_writable; });
+    if (!source) return;
+    if (random_.one_in(4)) target = nullptr;
+    const uint32_t room = std::min({source->size, target ? target->size : source->size, 16 * step}) / step;
+    const uint32_t ahead = random_.among({0U, 0U, 0U, 1U, 2U}), count = random_.between(2, room - ahead);
+    const uint32_t source_start = random_.one_in(2) ? ahead : 0, target_start = ahead - source_start;
+    const Name invariant = operand(element);
+    const char* op = random_.among({"add", "mul", "xor", "smax"});
+    const char* reduction = random_.among({"add", "xor", "umax", "sub"});
+    const auto work = [&](const Name& index) {
+        const auto place = [&](const Object& object, uint32_t start) {
+            const Name offset =
+                emit("mul.nsw.nuw", i32, {emit("add.nsw.nuw", i32, {index, concat(start)}), concat(step)});
+            return emit("add.inbounds", Type::pointer(object.space), {object.pointer, offset});
+        };
+        const Name value = emit(op, element, {emit("load", element, {place(*source, source_start)}), invariant});
+        if (target) line("store ", name_of(element), ' ', place(*target, target_start), ", ", value);
+        hash_ = emit(reduction, i32, {hash_, emit("zext", i32, {value})});
+    };
+    if (random_.one_in(3)) {
+        for (uint32_t index = 0; index < count; ++index) work(concat(index));
+        return;
+    }
+    const bool descends = random_.one_in(4);
+    const Name last = random_.one_in(2) ? concat(count - 1) : emit("urem", i32, {variable(i32), concat(count)});
+    const Name end = emit("add", i32, {last, "1"}), loop = fresh('b'), done = fresh('b'), index = fresh('n');
+    line("jump ", loop, '(', hash_, ", ", descends ? last : "0", ')');
+    append(body_, loop, '(', hash_ = fresh('h'), ": i32, ", index, ": i32):\n");
+    work(index);
+    const Name next = emit("add.nsw", i32, {index, descends ? "-1" : "1"});
+    const Name more =
+        descends ? emit("sge", i32, {next, "0"}) : emit(random_.among({"ne", "ult", "slt"}), i32, {next, end});
+    line("branch ", more, ", ", loop, '(', hash_, ", ", next, "), ", done);
+    append(body_, done, ":\n");
+}
+
 // Between two barriers, each work-item has its mirror image's element instead of its own.
 void ProgramWriter::exchange() {
     const Object* own = choose_object([](const Object& object) { return !object.array.empty(); });

@@ -18,7 +18,8 @@ using namespace terac;
 using harness::Recipe;
 
 constexpr uint64_t batch_size = 100;
-constexpr harness::ProcessLimits batch_limits{.cpu_seconds = 10}, program_limits{.cpu_seconds = 2};
+constexpr uint64_t max_memory = 1 << 30;
+constexpr harness::ProcessLimits batch_limits{10, max_memory}, program_limits{2, max_memory};
 constexpr std::chrono::seconds max_shrinking{30};
 
 std::string failure_of(const std::string& text) {
