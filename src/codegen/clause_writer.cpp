@@ -170,6 +170,8 @@ bool ClauseWriter::try_array(const Inst& inst, bool may_fill_trans) {
     const auto way = static_cast<unsigned>(is_relative ? ArrayWrite::relative : ArrayWrite::plain);
     if (is_relative && (loads_index_ || index_ != inst.source_array[0])) return false;
     if (is_read && (static_cast<unsigned>(wrote_array_) & ~way) != 0) return false;
+    // Plain writes could hold the read that AR was loaded for back until the clause ends, and AR with it.
+    if (!is_read && !is_relative && index_is_unused_) return false;
 
     const auto row = static_cast<uint8_t>(inst.offset / 4), column = static_cast<uint8_t>(inst.offset % 4);
     group_.begin();
@@ -215,7 +217,8 @@ void ClauseWriter::write_group(const std::array<Lane*, isa::slot_count>& slots) 
     for (const Lane* lane : slots) {
         if (!lane) continue;
         if (lane->inst.write) mention(lane->result, Field::result, owner);
-        if (lane->result && lane->result == index_.var()) index_ = {};
+        // Before its first use, only the move out of the LDS queue can write the index, and AR took that same value.
+        if (lane->result && lane->result == index_.var() && !index_is_unused_) index_ = {};
         ++owner;
     }
     const auto count = static_cast<uint32_t>(owner - first);
