@@ -71,6 +71,13 @@ float groups_for(const Demand& total, const isa::Chip& chip) {
     return std::max(total.depth, by_units) + interference * std::min(total.depth, by_units);
 }
 
+// The ALU or the fetch unit is the bound, or else the latencies that the resident wavefronts are too few to hide.
+float Cost::cycles(uint32_t gprs) const {
+    const auto resident = static_cast<float>(std::clamp(248 / gprs, 1U, 32U));
+    const float cf_instructions = 2 * clauses + 3 * branches;
+    return std::max({4 * groups, 16 * fetches, (8 * groups + 40 * cf_instructions + 500 * clauses) / resident});
+}
+
 Demand& GroupMeter::phase_at(Time& time) {
     if (time.run != run_) time = {run_};
     if (time.phase >= phases_.size()) phases_.resize(time.phase + 1);
@@ -94,7 +101,7 @@ GroupMeter::Time GroupMeter::fetch(Time start, float count) {
 }
 
 void GroupMeter::branch(float chance) {
-    Cost whole{0, std::exchange(fetches_, 0.0F), phases_.empty() ? 0 : static_cast<float>(phases_.size() - 1)};
+    Cost whole{0, std::exchange(fetches_, 0.0F), phases_.empty() ? 0 : static_cast<float>(phases_.size() - 1), 1};
     for (const Demand& phase : phases_) whole.groups += groups_for(phase, chip_);
     cost_.add(whole, chance);
     phases_.clear();

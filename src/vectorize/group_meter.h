@@ -23,13 +23,16 @@ Demand demand_of(const ir::Function& function, ir::Value inst, const isa::Chip& 
 float groups_for(const Demand& total, const isa::Chip& chip);
 
 struct Cost {
-    float groups = 0, fetches = 0, clauses = 0;
+    float groups = 0, fetches = 0, clauses = 0, branches = 0;
 
     void add(const Cost& other, float times) {
         groups += other.groups * times;
         fetches += other.fetches * times;
         clauses += other.clauses * times;
+        branches += other.branches * times;
     }
+    // What a SIMD spends on it, in a kernel with this many registers.
+    float cycles(uint32_t gprs) const;
 };
 
 // A branch ends a *run* of code, and a fetch clause ends a *phase* of a run. Nothing overlaps across either.
@@ -47,6 +50,8 @@ public:
     // Both return when the result is ready.
     Time compute(Time start, const Demand& demand, float copies);
     Time fetch(Time start, float count);
+    // The start of the latest phase.
+    Time now() const { return {run_, phases_.empty() ? 0 : static_cast<uint32_t>(phases_.size() - 1)}; }
     // Ends the run, which is executed with this chance.
     void branch(float chance);
     const Cost& cost() const { return cost_; }

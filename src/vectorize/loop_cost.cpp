@@ -1,13 +1,10 @@
-// Every factor is fixed. Its cost is that of the whole loop, with the work before it and the remainder, as a share of
-// the old loop's. When the trip count is not known, that share is averaged over counts that kernels commonly have.
+// The estimates walk the loop in the order in which its copies would be emitted.
 #include "vectorize/loop_cost.h"
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "vectorize/dependence.h"
-#include "vectorize/group_meter.h"
 
 namespace terac::vectorize {
 namespace {
@@ -15,105 +12,67 @@ namespace {
 using namespace ir;
 using Time = GroupMeter::Time;
 
-constexpr uint32_t common_trips[] = {1, 3, 4, 5, 7, 8, 9, 12, 16, 20, 32, 64};
-constexpr uint32_t max_counted_trips = 256;
-// Costs are in groups. Other wavefronts hide most of what these two take.
-constexpr float groups_per_fetch = 0.5F, groups_per_clause = 1;
-constexpr float max_share = 0.92F;
-// Code takes time to compile, and room in the instruction cache.
-constexpr float share_per_inst = 1.0F / 4096, max_share_for_growth = 0.1F;
 // A wavefront runs a block if any of its lanes does.
 constexpr float uniform_chance = 0.5F, divergent_chance = 0.9375F;
 constexpr size_t max_sunk_insts = 16;
-constexpr uint32_t max_live_words = 112;  // with more, too few wavefronts are resident to hide a fetch
-
-float in_groups(const Cost& cost) {
-    return cost.groups + groups_per_fetch * cost.fetches + groups_per_clause * cost.clauses;
-}
-
-// For a remark.
-float rounded(float number) { return std::round(number * 10) / 10; }
+constexpr uint32_t max_fetch_stride = 4096;  // for the offsets of all copies to fit their field
 
 class Model {
 public:
-    Model(LoopPlan& plan, const LoopTarget& target, const analysis::Uniformity& uniformity)
+    Model(LoopPlan& plan, const isa::Chip& chip, const analysis::Uniformity& uniformity)
         : plan_(plan),
           f_(plan.f),
           loop_(plan.loop),
-          chip_(target.chip),
+          chip_(chip),
           uniformity_(uniformity),
           times_(loop_.insts().size()) {
         for (const Block block : loop_.blocks()) chances_.push_back(find_chance(block));
     }
 
-    // One iteration of the loop as it stands.
-    float scalar_cost() {
+    Cost scalar_cost(bool is_reduced) {
         GroupMeter meter = start();
+        const auto runs = [&](Value inst) {
+            const InstPlan& plan = plan_[inst];
+            if (plan_.exit.counter && inst == plan_.condition(loop_.latch())) return false;
+            if (plan.use_count > 0 && plan_[plan.user].leader == plan.user && plan.user < inst) return false;
+            if (is_reduced && plan_.inductions.is_induction(inst)) return plan.is_needed && !plan.leader;
+            return (plan.is_needed || plan.use_count > 0) && !plan_.inductions.is_invariant(inst);
+        };
         for (const Block block : loop_.blocks()) {
             for (const Value inst : f_.body(block))
-                if (!plan_.inductions.is_invariant(inst)) issue(meter, inst, 1);
+                if (runs(inst)) issue(meter, inst, 1);
+            if (block == loop_.latch()) close_loop(meter, is_reduced);
             meter.branch(chance(block));
         }
-        return in_groups(meter.cost());
+        return meter.cost();
     }
 
-    // One step of `count` copies.
-    float wide_cost(unsigned count) {
-        sink_chains(count, nullptr);
+    Cost wide_cost(unsigned count) {
+        Remarks unwanted;
+        sink_chains(count, unwanted);
         GroupMeter meter = start();
-        const auto copies = static_cast<float>(count);
-        meter.compute({}, {2, 2}, 1);  // the countdown
-        for (const Value inst : loop_.insts())
-            if (plan_[inst].leader == inst) time(inst) = meter.compute({}, {1, 1}, copies);
+        for (const Value inst : loop_.insts()) {
+            const auto stride = plan_.inductions.constant_stride(inst);
+            const bool folds_into_fetch =
+                f_.type(inst).space() == Space::global && stride && *stride < max_fetch_stride;
+            if (plan_[inst].leader == inst && !folds_into_fetch && plan_[inst].is_needed)
+                time(inst) = meter.compute({}, {1, 1}, static_cast<float>(count - 1));
+        }
         for (const Block block : loop_.blocks()) measure_wide(meter, block, count);
         for (unsigned copy = 0; copy < count; ++copy) measure_serial(meter);
+        close_loop(meter, true);
         meter.branch(1);
-        return in_groups(meter.cost());
+        return meter.cost();
     }
 
-    // Decides, for each predicated access, whether the chain that only it uses goes under its branch.
-    void sink_chains(unsigned count, Remarks* remarks) {
+    void sink_chains(unsigned count, Remarks& remarks) {
         for (InstPlan& inst : plan_.insts) inst.sunk_into = {};
         for (const Block block : loop_.blocks()) {
             for (const Value inst : f_.body(block)) {
-                const InstPlan& plan = plan_[inst];
-                if (!plan_.is_conditional(block) || !plan.is_needed || !is_access(f_[inst].op)) continue;
-                const auto remark = [&](const auto&... parts) {
-                    if (remarks)
-                        remarks->add("loops", f_[inst].position, "conditional ", info(f_[inst].op).name, parts...);
-                };
-                if (plan.is_single) {
-                    remark(": no discount, as it is scalar after vectorization");
-                } else if (plan.masking == Masking::emulated) {
-                    remark(": no discount, as it is an emulated masked access that costs ", 2 * count - 2, " selects");
-                } else if (plan.masking == Masking::none) {
-                    remark(": no discount, as one branch serves all copies");
-                } else {
-                    const std::vector<Value> chain = chain_of(inst, block);
-                    const float saved = discount(chain, block, count);
-                    if (saved >= 0)
-                        for (const Value link : chain) plan_[link].sunk_into = inst;
-                    remark(": predicated with a chance of ", chance(block), "; the discount is ", rounded(saved),
-                           " groups, so its chain of ", chain.size(), saved >= 0 ? " is scalarized" : " stays wide");
-                }
+                if (plan_.is_conditional(block) && plan_[inst].is_needed && is_access(f_[inst].op))
+                    sink_chain(inst, block, count, remarks);
             }
         }
-    }
-
-    // The most words that one copy's wide part holds at once.
-    uint32_t live_words() const {
-        std::vector<int> changes(loop_.insts().size() + 1);
-        for (const Value inst : loop_.insts()) {
-            const InstPlan& plan = plan_[inst];
-            if (!plan.is_needed || plan.is_single || plan.is_serial || !plan.user) continue;
-            const bool lasts = plan.user <= inst || plan_[plan.user].is_serial;
-            const auto words = static_cast<int>(divide_up(f_.type(inst).bits(), 32U));
-            changes[loop_.place(inst)] += words;
-            changes[lasts ? changes.size() - 1 : loop_.place(plan.user)] -= words;
-        }
-        int live = 0, peak = 0;
-        for (const int change : changes) peak = std::max(peak, live += change);
-        return static_cast<uint32_t>(peak);
     }
 
 private:
@@ -139,6 +98,24 @@ private:
         float all_skip = 1;
         for (unsigned copy = 0; copy < (plan_[block].is_single ? 1 : count); ++copy) all_skip *= 1 - chance(block);
         return 1 - all_skip;
+    }
+
+    void sink_chain(Value access, Block block, unsigned count, Remarks& remarks) {
+        const auto remark = [&](const auto&... parts) {
+            remarks.add("loops", f_[access].position, "conditional ", info(f_[access].op).name, ": ", parts...);
+        };
+        const InstPlan& plan = plan_[access];
+        if (plan.is_single) return remark("no discount, as it is scalar after vectorization");
+        if (plan.masking == Masking::none) return remark("no discount, as one branch serves all copies");
+        if (plan.masking == Masking::emulated)
+            return remark("no discount, as it is an emulated masked access that costs ", 2 * count - 2, " selects");
+
+        const std::vector<Value> chain = chain_of(access, block);
+        const float saved = discount(chain, block, count);
+        if (saved >= 0)
+            for (const Value link : chain) plan_[link].sunk_into = access;
+        remark("predicated with a chance of ", chance(block), "; the discount is ", rounded(saved),
+               " groups, so its chain of ", chain.size(), saved >= 0 ? " is scalarized" : " stays wide");
     }
 
     // Users come before their operands.
@@ -167,6 +144,13 @@ private:
             return meter.cost().groups;
         };
         return wide_chance(block, count) * groups(count) - chance(block) * static_cast<float>(count) * groups(1);
+    }
+
+    // The inductions step, and a counter is tested.
+    void close_loop(GroupMeter& meter, bool is_reduced) const {
+        const size_t steps =
+            std::ranges::count_if(plan_.params, [&](Value param) { return bool(plan_[param].leader); });
+        meter.compute(meter.now(), {2, static_cast<float>(1 + steps + (is_reduced ? plan_.carried.size() : 0))}, 1);
     }
 
     GroupMeter start() {
@@ -266,100 +250,35 @@ private:
     Time last_write_;
 };
 
-// The costs of a loop's parts, from which that of any trip count follows.
-struct Parts {
-    std::array<float, max_factor + 1> step = {};  // by the number of copies
-    float entry = 0;
-    float test = 1;  // of whether a stage runs
-    bool is_divergent = false;
-
-    // Where lanes differ in their trip counts, some lane needs every part of the remainder.
-    float total(uint32_t trips, unsigned factor, bool has_ladder, bool has_reductions) const {
-        float sum = entry + test;
-        uint32_t left = trips;
-        for (unsigned count = factor; count > 1; count = has_ladder ? count / 2 : 1) {
-            const uint32_t steps = left / count;
-            sum += test + static_cast<float>(steps) * step[count];
-            if (steps > 0 && has_reductions) sum += static_cast<float>(std::countr_zero(count));
-            left = is_divergent && steps > 0 ? count - 1 : left % count;
-        }
-        return sum + static_cast<float>(left) * step[1];
-    }
-};
-
-float entry_cost(const LoopPlan& plan) {
-    const bool is_variable = !plan.inductions.constant_stride(plan.exit.counter);
-    const bool divides = is_variable && plan.exit.kind == analysis::ExitTest::Kind::unequal;
-    return static_cast<float>(3 + (is_variable ? 2 : 0) + (divides ? 12 : 0) + 2 * plan.checks.size());
-}
-
-// The largest factor for which there can be enough iterations, as far as the known bits of the counter's ends say.
-unsigned reachable_factor(const LoopPlan& plan) {
-    const analysis::ExitTest& test = plan.exit;
-    const auto stride = plan.inductions.constant_stride(test.counter), bound = plan.f.constant(test.bound);
-    if (!stride || *stride == 0 || !bound || test.is_descending || test.is_signed ||
-        test.kind == analysis::ExitTest::Kind::unequal)
-        return max_factor;
-    return static_cast<unsigned>(std::min<uint64_t>(*bound / *stride, max_factor - 1) + 1);
-}
-
-void remark_on_choice(const LoopPlan& plan, const Parts& parts, float share, std::string_view limit, Remarks& remarks) {
-    std::string text = plan.factor == 1 ? "not vectorized: no factor pays" : concat("vectorized by ", plan.factor);
-    if (plan.factor > 1) append(text, ", for ", std::lround(share * 100), "% of the cost");
-    append(text, "; an iteration costs ", rounded(parts.step[1]), " groups");
-    for (unsigned count = 2; count <= max_factor && parts.step[count] > 0; count *= 2)
-        append(text, ", ", count, " cost ", rounded(parts.step[count]));
-    if (!limit.empty()) append(text, "; ", limit);
-    if (plan.has_ordered_accesses) text += "; accesses that may depend on each other stay in order";
-    if (plan.factor > 1 && !plan.checks.empty()) append(text, "; checks at run time: ", plan.checks.size());
-    if (plan.factor > 1 && !plan.reductions.empty()) append(text, "; reductions: ", plan.reductions.size());
-    remarks.add("loops", analysis::loop_position(plan.f, plan.loop.header), text);
-}
-
 }  // namespace
 
-void choose_factor(LoopPlan& plan, const LoopTarget& target, const analysis::Uniformity& uniformity, uint32_t& room,
-                   Remarks& remarks) {
-    Model model(plan, target, uniformity);
-    const std::optional<uint32_t> known = analysis::constant_trips(plan.f, plan.loop, max_counted_trips);
-    const std::span<const uint32_t> trip_counts = known ? std::span(&*known, 1) : common_trips;
-    Parts parts{.entry = known ? 0 : entry_cost(plan),
-                .test = known ? 0.0F : 1.0F,
-                .is_divergent = !uniformity.is_uniform(plan.condition(plan.loop.latch()), plan.loop.latch())};
-    parts.step[1] = model.scalar_cost();
+Cost LoopCosts::iteration(bool is_reduced) const { return Model(plan, chip, uniformity).scalar_cost(is_reduced); }
 
-    const uint32_t size = plan.loop.insts().size(), words = model.live_words();
-    const auto limit_on = [&](unsigned factor) -> std::string_view {
-        if (factor > plan.safe_factor) return "a dependence allows no more";
-        if (factor > known.value_or(reachable_factor(plan))) return "there are no more iterations";
-        if (factor * words > std::min(max_live_words, 3 * target.max_gprs)) return "registers allow no more";
-        return factor * size > room ? "the kernel may grow no more" : "";
-    };
-    float best = max_share, best_share = 1;
-    uint32_t best_growth = 0;
-    unsigned factor = 2;
-    for (; factor <= max_factor && limit_on(factor).empty(); factor *= 2) {
-        parts.step[factor] = model.wide_cost(factor);
-        for (const bool has_ladder : {false, true}) {
-            float share = 0;
-            for (const uint32_t trips : trip_counts)
-                share += parts.total(trips, factor, has_ladder, !plan.reductions.empty()) /
-                         (static_cast<float>(trips * trip_counts.size()) * parts.step[1]);
-            const uint32_t growth = size * (has_ladder ? 2 * factor - 2 : factor);
-            const float price = std::min(static_cast<float>(size) * share_per_inst, max_share_for_growth / 2) *
-                                static_cast<float>(growth) / static_cast<float>(size);
-            if (share + price >= best || growth > room) continue;
-            best = share + price;
-            best_share = share;
-            best_growth = growth;
-            plan.factor = factor;
-            plan.has_ladder = has_ladder;
-        }
+Cost LoopCosts::step(unsigned count) const { return Model(plan, chip, uniformity).wide_cost(count); }
+
+void LoopCosts::sink_chains(Remarks& remarks) const { Model(plan, chip, uniformity).sink_chains(plan.factor, remarks); }
+
+Registers estimate_registers(const LoopPlan& plan) {
+    const auto words = [&](Value value) { return divide_up(plan.f.type(value).bits(), 32U); };
+    std::vector<Value> shared;
+    std::vector<uint32_t> ending(plan.insts.size());
+    Registers registers;
+    uint32_t live = 0;
+    for (const Value inst : plan.loop.insts()) {
+        const InstPlan& what = plan[inst];
+        live -= ending[plan.loop.place(inst)];
+        if (!what.is_needed) continue;
+        for (const Value operand : plan.f.fields(inst))
+            if (is_variable(operand) && !plan.loop.defines(operand)) shared.push_back(operand);
+        if (what.leader == inst || (what.is_serial && plan.f[inst].op == Op::param)) shared.push_back(inst);
+        if (what.is_single || what.is_serial || what.leader || !what.user) continue;
+        registers.per_copy = std::max(registers.per_copy, live += words(inst));
+        if (what.user > inst && !plan[what.user].is_serial) ending[plan.loop.place(what.user)] += words(inst);
     }
-    room -= best_growth;
-    if (remarks.is_wanted())
-        remark_on_choice(plan, parts, best_share, factor <= max_factor ? limit_on(factor) : "", remarks);
-    if (plan.factor > 1) model.sink_chains(plan.factor, &remarks);
+    std::ranges::sort(shared);
+    for (const Value value : std::span(shared.begin(), std::ranges::unique(shared).begin()))
+        registers.shared += words(value);
+    return registers;
 }
 
 }  // namespace terac::vectorize

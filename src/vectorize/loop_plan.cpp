@@ -49,39 +49,45 @@ public:
     Planner(LoopPlan& plan, const Uses& uses, const analysis::Regions& regions)
         : plan_(plan), f_(plan.f), loop_(plan.loop), inductions_(plan.inductions), uses_(uses), regions_(regions) {}
 
-    // Returns the obstacle, if there is one.
-    std::string_view run() {
-        const auto exit = inductions_.exit_test();
-        if (!exit) return "its trip count is not known when it begins";
-        if (f_.type(exit->counter).bits() < 32) return "its counter is narrower than a word";
-        plan_.exit = *exit;
-        if (const std::string_view obstacle = find_accesses(); !obstacle.empty()) return obstacle;
+    void run() {
+        check_exit();
+        find_accesses();
         count_uses();
         find_leading_blocks();
         for (const Value param : plan_.params) sort_param(param);
         for (const Block block : loop_.blocks()) {
-            sort_block(block);
+            if (plan_.obstacle.empty()) sort_block(block);
             if (block != loop_.latch() && plan_.is_serial(plan_.condition(block)))
-                return "a branch in it depends on the iteration before";
+                object("a branch in it depends on the iteration before");
         }
         find_needed();
         for (const Block block : loop_.blocks())
             if (plan_.is_conditional(block)) choose_masking(block);
-        return {};
     }
 
 private:
-    std::string_view find_accesses() {
+    void object(std::string_view obstacle) {
+        if (plan_.obstacle.empty()) plan_.obstacle = obstacle;
+    }
+
+    void check_exit() {
+        const auto exit = inductions_.exit_test();
+        if (!exit) return object("its trip count is not known when it begins");
+        if (f_.type(exit->counter).bits() < 32) object("its counter is narrower than a word");
+        plan_.exit = *exit;
+    }
+
+    void find_accesses() {
         for (const Value inst : loop_.insts()) {
             const Op op = f_[inst].op;
-            if (op == Op::barrier || op == Op::fence) return "it has a barrier or a fence";
-            if (op == Op::alloca) return "it allocates";
+            if (op == Op::barrier || op == Op::fence) object("it has a barrier or a fence");
+            if (op == Op::alloca) object("it allocates");
             if (!is_access(op) || !uses_.is_live(inst)) continue;
-            if (has(f_[inst].flags, Flags::volatile_)) return "it has a volatile access";
+            if (has(f_[inst].flags, Flags::volatile_)) object("it has a volatile access");
             accesses_.push_back(inst);
         }
+        if (accesses_.size() > max_accesses) object("it has too many accesses");
         unsorted_accesses_ = accesses_;
-        return accesses_.size() > max_accesses ? "it has too many accesses" : "";
     }
 
     // Counts as Uses does, so that any difference is a use after the loop.
@@ -195,10 +201,8 @@ private:
     }
 
     void find_needed() {
-        for (const Value param : plan_.params) {
-            need(param, true);
+        for (const Value param : plan_.params)
             if (!plan_[param].leader) need(loop_.next(f_, param), true);
-        }
         for (const Value value : plan_.live_out) need(value, true);
         for (const Block block : loop_.blocks().reversed()) {
             const auto need_for = [&](Value user, Value value) {
@@ -214,6 +218,7 @@ private:
             }
         }
         for (const Family& family : families_) {
+            need(family.leader, false);
             if (f_[family.leader].op != Op::param) plan_.carried.push_back(family.leader);
             for (const Value member : family.members) {
                 plan_[member].leader = family.leader;
@@ -283,7 +288,7 @@ private:
 LoopPlan plan_loop(const Function& kernel, const analysis::SimpleLoop& loop, const Uses& uses,
                    const analysis::Regions& regions) {
     LoopPlan plan(kernel, loop);
-    plan.obstacle = Planner(plan, uses, regions).run();
+    Planner(plan, uses, regions).run();
     return plan;
 }
 

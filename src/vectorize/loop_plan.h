@@ -103,10 +103,11 @@ struct LoopPlan {
     std::vector<DependenceCheck> checks;
     unsigned safe_factor = max_factor;  // what the dependences allow
     bool has_ordered_accesses = false;  // a dependence has put some in the serial part
-    std::string_view obstacle;          // why the loop cannot be vectorized at all, if so
+    std::string_view obstacle;          // why the loop can at most be reduced, if so
 
     // The cost model chooses these, and what is sunk.
     unsigned factor = 1;
+    bool is_reduced = false;  // carrying the leaders pays, even with a factor of 1
     bool has_ladder = false;  // the remainder begins with one step of each smaller factor
 };
 

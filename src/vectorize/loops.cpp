@@ -10,8 +10,8 @@
 #include <bit>
 
 #include "ir/rewriter.h"
-#include "vectorize/loop_cost.h"
 #include "vectorize/loop_entry.h"
+#include "vectorize/loop_factor.h"
 
 namespace terac::vectorize {
 namespace {
@@ -42,7 +42,6 @@ public:
           out_(out),
           outside_(outside),
           entry_(plan, out, outside, arguments),
-          countdown_(entry_.countdown()),
           slots_(plan.params),
           state_(arguments.begin(), arguments.end()) {
         for (const Value leader : plan.carried) {
@@ -57,16 +56,20 @@ public:
             slots_.push_back(value);
             state_.push_back(out.constant(plan.f.type(value), 0));
         }
-        state_.push_back(countdown_.left);
     }
 
     void emit() {
+        countdown_ = entry_.countdown();
+        state_.push_back(countdown_.left);
         emit_stage(plan_.factor, true);
         for (unsigned count = plan_.factor / 2; plan_.has_ladder && count > 1; count /= 2) emit_stage(count, false);
     }
 
     Value are_left(unsigned count) { return out_.emit(Op::slt, times(countdown_.unit, count - 1), state_.back()); }
-    Values arguments() const { return Values(state_).first(plan_.params.size()); }
+    // What the old loop takes from the state, and the old values that it stands for.
+    Values arguments() const { return Values(state_).first(input_count()); }
+    Values inputs() const { return Values(slots_).first(input_count()); }
+    Value stride(Value leader) { return entry_.stride(leader); }
     // Those of the plan's `live_out`, if no iteration is left.
     std::vector<Value> results() const {
         std::vector<Value> values;
@@ -75,6 +78,7 @@ public:
     }
 
 private:
+    size_t input_count() const { return plan_.params.size() + plan_.carried.size(); }
     // Adding saves the multiplier's slot.
     Value times(Value value, unsigned count) {
         const unsigned high = std::bit_floor(count);
@@ -117,7 +121,7 @@ private:
         // Emitted here, these stay outside the loop.
         for (unsigned copy = 1; copy <= count; ++copy) {
             times(countdown_.unit, copy);
-            for (const Value old : Values(slots_).first(plan_.params.size() + plan_.carried.size()))
+            for (const Value old : inputs())
                 if (plan_[old].leader) times(entry_.stride(old), copy);
         }
         const Label header = add_label_for_state(), done = out_.add_label();
@@ -150,11 +154,10 @@ private:
 
     void emit_copies(unsigned count) {
         Copies copies(plan_, out_, outside_, count);
-        const size_t param_count = plan_.params.size(), input_count = param_count + plan_.carried.size();
         const auto advanced = [&](size_t slot, unsigned copy) {
             return out_.emit(Op::add, state_[slot], times(entry_.stride(slots_[slot]), copy));
         };
-        for (size_t slot = 0; slot < input_count; ++slot)
+        for (size_t slot = 0; slot < input_count(); ++slot)
             for (unsigned copy = 0; copy < (plan_[slots_[slot]].leader ? count : 1); ++copy)
                 copies.bind(slots_[slot], copy, copy == 0 ? state_[slot] : advanced(slot, copy));
         for (size_t r = 0; r < plan_.reductions.size(); ++r)
@@ -165,9 +168,9 @@ private:
 
         for (size_t slot = 0; slot < slots_.size(); ++slot) {
             const Value old = slots_[slot];
-            state_[slot] = slot >= input_count ? copies.get(old, count - 1)
-                           : plan_[old].leader ? advanced(slot, count)
-                                               : copies.get(plan_.loop.next(plan_.f, old), count - 1);
+            state_[slot] = slot >= input_count() ? copies.get(old, count - 1)
+                           : plan_[old].leader   ? advanced(slot, count)
+                                                 : copies.get(plan_.loop.next(plan_.f, old), count - 1);
         }
         for (size_t r = 0; r < plan_.reductions.size(); ++r)
             for (unsigned copy = 0; copy < count; ++copy)
@@ -202,17 +205,26 @@ private:
         const Values entering = out.begin(label(block));
         const Outside outside = [&](Value old) { return map(old); };
         Stages stages(plan, out, outside, std::vector(entering.begin(), entering.end()));
-        stages.emit();
+        strides_.clear();
+        for (const Value leader : plan.carried) strides_.push_back(stages.stride(leader));
 
-        remainder_ = add_label_for(plan.params);
+        remainder_ = add_label_for(stages.inputs());
         done_ = add_label_for(plan.live_out);
-        out.branch(stages.are_left(1), {remainder_, stages.arguments()}, {done_, stages.results()});
+        if (plan.factor > 1) stages.emit();
+        out.branch(plan.factor > 1 ? stages.are_left(1) : out.boolean(true), {remainder_, stages.arguments()},
+                   {done_, stages.results()});
         if (!out.is_reached(remainder_)) {
             finish_loop();
             return false;
         }
-        bind_all(plan.params, out.begin_loop(remainder_));
+        bind_all(stages.inputs(), out.begin_loop(remainder_));
         return true;
+    }
+
+    void rewrite(Value inst) override {
+        const InstPlan* plan = !plans_.empty() && plans_.front().loop.defines(inst) ? &plans_.front()[inst] : nullptr;
+        if (!plan || !plan->leader) return copy(inst);
+        bind(inst, out.emit(Op::add, map(plan->leader), plan->distance));
     }
 
     void leave(Block block) override {
@@ -220,7 +232,11 @@ private:
         const LoopPlan& plan = plans_.front();
         std::vector<Value> results;
         for (const Value value : plan.live_out) results.push_back(map(value));
-        std::array targets{Target{remainder_, target(plan.loop.back).arguments}, Target{done_, results}};
+        const Values passed = target(plan.loop.back).arguments;
+        std::vector arguments(passed.begin(), passed.end());
+        for (size_t i = 0; i < strides_.size(); ++i)
+            arguments.push_back(out.emit(Op::add, map(plan.carried[i]), strides_[i]));
+        const std::array targets{Target{remainder_, arguments}, Target{done_, results}};
         out.branch(map(plan.condition(block)), targets[plan.loop.back.side], targets[1 - plan.loop.back.side]);
         finish_loop();
     }
@@ -244,6 +260,7 @@ private:
 
     std::span<const LoopPlan> plans_;  // those to come
     Label remainder_, done_;
+    std::vector<Value> strides_;  // of the carried inductions
 };
 
 }  // namespace
@@ -264,18 +281,13 @@ std::optional<Function> vectorize_loops(const Function& kernel, const LoopTarget
 
     const Uses uses(kernel);
     const analysis::Regions regions(kernel, uses);
-    std::optional<analysis::Uniformity> uniformity;
+    const analysis::Uniformity uniformity(kernel);
     std::vector<LoopPlan> plans;
     uint32_t room = max_growth;
     for (const analysis::SimpleLoop& loop : loops) {
         LoopPlan plan = plan_loop(kernel, loop, uses, regions);
-        if (!plan.obstacle.empty()) {
-            remarks.add("loops", analysis::loop_position(kernel, loop.header), "not vectorized: ", plan.obstacle);
-            continue;
-        }
-        if (!uniformity) uniformity.emplace(kernel);
-        choose_factor(plan, target, *uniformity, room, remarks);
-        if (plan.factor > 1) plans.push_back(std::move(plan));
+        choose_factor({plan, target.chip, uniformity}, target.max_gprs, room, remarks);
+        if (plan.factor > 1 || plan.is_reduced) plans.push_back(std::move(plan));
     }
     if (plans.empty()) return {};
     return Vectorizer(kernel, plans).run();
