@@ -14,6 +14,7 @@
 #include "opt/promote.h"
 #include "opt/reassociate.h"
 #include "opt/reduce.h"
+#include "opt/rotate.h"
 #include "opt/unroll.h"
 #include "support/text.h"
 #include "vectorize/loops.h"
@@ -26,6 +27,7 @@ namespace {
 struct Context {
     ir::FunctionId kernel;
     lower::MemoryTarget target;
+    const CompileOptions& options;
     Remarks& remarks;
     lower::Frame frame = {};
 };
@@ -55,7 +57,8 @@ Result unroll_loops(const ir::Function& function, Context& context) {
 }
 
 Result vectorize_loops(const ir::Function& function, Context& context) {
-    return vectorize::vectorize_loops(function, {context.target.chip, context.target.max_gprs}, context.remarks);
+    const vectorize::LoopTarget target{context.target.chip, context.target.max_gprs, context.options.loop_factor};
+    return vectorize::vectorize_loops(function, target, context.remarks);
 }
 
 Result bundle_lanes(const ir::Function& function, Context& context) {
@@ -79,6 +82,7 @@ constexpr Pass passes[] = {
     {"inline", 0, inline_calls},
     {"reduce", 0, alone<opt::make_reducible>},
     {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
+    {"rotate", 2, alone<opt::rotate_loops>},
     {"unroll", 2, unroll_loops},
     {"if-convert", 1, alone<opt::convert_ifs>},
     {"loops", 2, vectorize_loops},  // before slp: it makes the neighbours
@@ -112,7 +116,8 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     const uint32_t max_gprs = std::min(chip.max_gprs(work_group), options.max_gprs);
 
     Remarks unwanted;
-    Context context{id, {chip, max_gprs, module, tables, arguments}, options.remarks ? *options.remarks : unwanted};
+    Context context{
+        id, {chip, max_gprs, module, tables, arguments}, options, options.remarks ? *options.remarks : unwanted};
     ir::Function function;
     for (const Pass& pass : passes) {
         if (pass.level > options.level || std::ranges::count(options.disabled, pass.name) != 0) continue;

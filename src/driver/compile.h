@@ -18,7 +18,8 @@ struct CompileOptions {
     codegen::Direction direction = codegen::Direction::both;
     unsigned max_work_group = isa::default_max_work_group;
     unsigned max_gprs = isa::safe_gprs;
-    bool verify = false;  // after every pass
+    unsigned loop_factor = 0;  // 0 leaves it to the cost model
+    bool verify = false;       // after every pass
     bool trace_schedule = false;
     std::string print_after;                 // the name of a pass
     std::vector<std::string_view> disabled;  // some of optional_pass_names()

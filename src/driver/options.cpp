@@ -79,6 +79,8 @@ constexpr Option option_table[] = {
      [](Options& o, const Value& v) { o.compiler.max_work_group = v.number(1, isa::default_max_work_group); }},
     {"--max-gprs", "=N", compiler_options, "the most registers that a kernel may use",
      [](Options& o, const Value& v) { o.compiler.max_gprs = v.number(min_max_gprs, isa::safe_gprs); }},
+    {"--loop-factor", "=N", compiler_options, "vectorize loops by 1, 2, 4 or 8 where that is safe, whatever it costs",
+     [](Options& o, const Value& v) { o.compiler.loop_factor = 1U << v.choice<unsigned>({"1", "2", "4", "8"}); }},
     {"--sched", "=END", compiler_options, "schedule from the top, the bottom or both; both by default",
      [](Options& o, const Value& v) { o.compiler.direction = v.choice<codegen::Direction>({"top", "bottom", "both"}); }},
     {"--trace-sched", "", compiler_options, "print the scheduler's four queues and the reason for each pick",

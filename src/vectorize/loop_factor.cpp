@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 namespace terac::vectorize {
 namespace {
@@ -27,10 +28,10 @@ struct Choice {
 
 class Chooser {
 public:
-    Chooser(const LoopCosts& costs, uint32_t max_gprs, uint32_t room)
+    Chooser(const LoopCosts& costs, const LoopTarget& target, uint32_t room)
         : costs_(costs),
           plan_(costs.plan),
-          max_gprs_(max_gprs),
+          target_(target),
           room_(room),
           size_(plan_.loop.insts().size()),
           trips_(analysis::constant_trips(plan_.f, plan_.loop, max_counted_trips)),
@@ -46,6 +47,7 @@ public:
         float lowest = max_share;
         for (unsigned factor = 2; factor <= max_factor && (limit_ = limit_on(factor)).empty(); factor *= 2) {
             steps_[factor] = costs_.step(factor);
+            if (target_.factor != 0) lowest = std::numeric_limits<float>::max();
             for (const Choice choice : {Choice{factor, false}, Choice{factor, true}}) {
                 const float price = std::min(static_cast<float>(size_) * price_per_inst, max_price);
                 const float priced = share(choice) + price * static_cast<float>(choice.copies());
@@ -80,9 +82,10 @@ public:
 private:
     std::string_view limit_on(unsigned factor) const {
         if (!plan_.obstacle.empty()) return plan_.obstacle;
+        if (target_.factor != 0 && factor > target_.factor) return "--loop-factor says so";
         if (factor > plan_.safe_factor) return "its accesses depend on each other";
         if (factor > trips_.value_or(factor)) return "it has too few iterations";
-        if (registers_.gprs(factor) > max_gprs_) return "the registers would not suffice";
+        if (registers_.gprs(factor) > target_.max_gprs) return "the registers would not suffice";
         return factor * size_ > room_ ? "the kernel would grow too large" : "";
     }
 
@@ -124,7 +127,8 @@ private:
 
     const LoopCosts& costs_;
     LoopPlan& plan_;
-    uint32_t max_gprs_, room_, size_;
+    const LoopTarget& target_;
+    uint32_t room_, size_;
     std::optional<uint32_t> trips_;
     Registers registers_;
     bool is_divergent_;
@@ -134,8 +138,8 @@ private:
 
 }  // namespace
 
-void choose_factor(const LoopCosts& costs, uint32_t max_gprs, uint32_t& room, Remarks& remarks) {
-    Chooser chooser(costs, max_gprs, room);
+void choose_factor(const LoopCosts& costs, const LoopTarget& target, uint32_t& room, Remarks& remarks) {
+    Chooser chooser(costs, target, room);
     room -= chooser.choose();
     if (remarks.is_wanted())
         remarks.add("loops", analysis::loop_position(costs.plan.f, costs.plan.loop.header), chooser.explain());

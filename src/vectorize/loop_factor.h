@@ -2,11 +2,12 @@
 #pragma once
 
 #include "vectorize/loop_cost.h"
+#include "vectorize/loops.h"
 
 namespace terac::vectorize {
 
 // Completes the plan, and says in a remark what was chosen. The factor stays 1 if no other pays. `room` is how many
 // instructions the kernel may still gain, and is charged for them.
-void choose_factor(const LoopCosts& costs, uint32_t max_gprs, uint32_t& room, Remarks& remarks);
+void choose_factor(const LoopCosts& costs, const LoopTarget& target, uint32_t& room, Remarks& remarks);
 
 }  // namespace terac::vectorize

@@ -201,6 +201,8 @@ private:
     }
 
     void find_needed() {
+        // Lowering reads an address in a private array for its row and channel, so none of it is carried.
+        std::vector<bool> indexes_array(loop_.insts().size());
         for (const Value param : plan_.params)
             if (!plan_[param].leader) need(loop_.next(f_, param), true);
         for (const Value value : plan_.live_out) need(value, true);
@@ -213,8 +215,12 @@ private:
             if (block != loop_.latch()) need(plan_.condition(block), true);
             for (const Value inst : f_.body(block).reversed()) {
                 if (is_write(f_[inst].op)) need(inst, false);
-                if (!plan_[inst].is_needed || carry(inst)) continue;
-                for (const Value operand : f_.fields(inst)) need_for(inst, operand);
+                if (!plan_[inst].is_needed || (!indexes_array[loop_.place(inst)] && carry(inst))) continue;
+                const bool is_private = f_[inst].space == Space::private_ || indexes_array[loop_.place(inst)];
+                for (const Value operand : f_.fields(inst)) {
+                    need_for(inst, operand);
+                    if (is_private && inductions_.is_induction(operand)) indexes_array[loop_.place(operand)] = true;
+                }
             }
         }
         for (const Family& family : families_) {
@@ -230,7 +236,7 @@ private:
     // Strength reduction. Inductions that differ by a constant share a leader, so that accesses stay neighbours.
     bool carry(Value inst) {
         const Type type = f_.type(inst);
-        if (!inductions_.is_induction(inst) || type.bits() != 32 || type.space() == Space::private_) return false;
+        if (!inductions_.is_induction(inst) || type.bits() != 32) return false;
         const analysis::Linear form = analysis::linear_form(f_, inst);
         auto family = std::ranges::find_if(families_, [&](const Family& other) {
             return other.form.terms == form.terms && f_.type(other.leader).agrees_with(type);

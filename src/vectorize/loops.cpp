@@ -286,7 +286,7 @@ std::optional<Function> vectorize_loops(const Function& kernel, const LoopTarget
     uint32_t room = max_growth;
     for (const analysis::SimpleLoop& loop : loops) {
         LoopPlan plan = plan_loop(kernel, loop, uses, regions);
-        choose_factor({plan, target.chip, uniformity}, target.max_gprs, room, remarks);
+        choose_factor({plan, target.chip, uniformity}, target, room, remarks);
         if (plan.factor > 1 || plan.is_reduced) plans.push_back(std::move(plan));
     }
     if (plans.empty()) return {};

@@ -12,6 +12,7 @@ namespace terac::vectorize {
 struct LoopTarget {
     const isa::Chip& chip;
     uint32_t max_gprs;
+    unsigned factor = 0;  // to be taken whatever it costs, or the largest below it that is allowed
 };
 
 // The kernel is reducible and has no calls. Empty if no loop is worth it.

@@ -82,6 +82,19 @@ private:
         size_t values, objects, exits;
     };
 
+    // The loop goes on while `test` holds of the counter, or of its next value, and the bound.
+    struct Counter {
+        Type type;
+        Name start, op, step, test, bound;
+        bool tests_next = false;
+    };
+
+    struct Walk {
+        Name turn;  // below `most`
+        unsigned most;
+        Name bit;  // 0 or 1, in every turn
+    };
+
     // Parts and text: random_program.cpp.
     bool has(Feature feature) const { return (features_ >> feature & 1) != 0; }
     // Runs `write` with choices of its own, unless the recipe omits it.
@@ -156,6 +169,13 @@ private:
     void loop_statement(unsigned budget);
     void goto_statement(unsigned budget);
     void uniform_statement(unsigned budget);
+
+    // Counted loops: random_loops.cpp.
+    Counter new_counter(unsigned most_turns);
+    void counted_loop();
+    void walk(const Walk& turns, unsigned index, unsigned depth);
+    void walking_if(const Walk& turns, unsigned depth);
+    void walking_access(const Walk& turns);
 
     const Recipe& recipe_;
     RandomProgram program_;

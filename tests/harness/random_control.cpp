@@ -71,8 +71,9 @@ void ProgramWriter::statement(unsigned budget) {
     const unsigned repeats = repeats_;
     switch (random_.below(has(gotos) ? 8 : 7)) {
     case 0: switch_statement(budget - 1); break;
-    case 1:
-    case 2: loop_statement(budget - 1); break;
+    case 1: loop_statement(budget - 1); break;
+    case 2:
+    case 3: repeats_ * 4 <= max_repeats && !random_.one_in(3) ? counted_loop() : loop_statement(budget - 1); break;
     case 7: goto_statement(budget - 1); break;
     default: if_statement(budget - 1);
     }

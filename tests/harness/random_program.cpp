@@ -62,6 +62,9 @@ void ProgramWriter::choose_configuration() {
     part(6, [&] {
         if (random_.one_in(2)) append(program_.text, " --approximate=", random_.among({"low", "high", "mixed"}));
     });
+    part(7, [&] {
+        if (!random_.one_in(4)) append(program_.text, " --loop-factor=", random_.among({2, 4, 8}));
+    });
     program_.text += '\n';
 }
 
