@@ -40,6 +40,7 @@ constexpr uint32_t scratch_element_bytes = 16;
 struct Services {
     bool return_buffer = false;
     bool uncached_reads = false;
+    bool images = false;  // support/kernel_images.h has the binding
 };
 
 struct Resources {

@@ -16,14 +16,27 @@ namespace sel = isa::sel;
 
 constexpr unsigned slot_of(const AluInst& inst) { return static_cast<unsigned>(inst.slot); }
 
+constexpr bool is_interpolation(AluOp op) {
+    return (op >= AluOp::INTERP_XY && op <= AluOp::INTERP_Z) ||
+           (op >= AluOp::INTERP_LOAD_P0 && op <= AluOp::INTERP_LOAD_P20);
+}
+
+Word constant_in(const Memory& buffer, uint32_t row, unsigned channel) {
+    const uint32_t offset = (row * isa::channel_count + channel) * 4;
+    return offset + 4 <= buffer.size() ? load(buffer, offset, 4) : poison_word;
+}
+
 Word kcache_constant(const Wavefront& wave, isa::KcacheConstant constant, unsigned channel) {
     const isa::KcacheSet& set = wave.clause.kcache[constant.set];
     if (set.mode == isa::KcacheMode::loop_indexed) wave.unsupported("kcache line that a loop indexes");
+    if (wave.interface().uses_constant_file) wave.fault("a shader that has the constant file has no kcache");
     if (constant.index >= static_cast<unsigned>(set.mode) * isa::kcache_line_size) return poison_word;
-    if (set.buffer != 0) wave.fault(concat("constant buffer ", set.buffer, " is not bound"));
-    const Memory& arguments = wave.device.dispatch.arguments;
-    const uint32_t offset = ((set.line * isa::kcache_line_size + constant.index) * isa::channel_count + channel) * 4;
-    return offset < arguments.size() ? load(arguments, offset, 4) : poison_word;
+    return constant_in(constant_buffer(wave, set.buffer), set.line * isa::kcache_line_size + constant.index, channel);
+}
+
+Word file_constant(const Wavefront& wave, uint32_t row, unsigned channel) {
+    if (!wave.interface().uses_constant_file) wave.fault("a shader that has blocks has no constant file");
+    return row < shader::constant_file_rows ? constant_in(constant_buffer(wave, 0), row, channel) : poison_word;
 }
 
 class Group {
@@ -67,13 +80,19 @@ private:
     void gather(const AluInst& inst) {
         static constexpr Lanes zeros = Lanes::numbered(0);
         const unsigned slot = slot_of(inst);
-        if (inst.index_mode != isa::IndexMode::ar_x) wave_.unsupported("index mode but AR.x");
+        // Mesa gives MOVA_GPR_INT the mode of the loop index, and it loads AR.x all the same.
+        if (inst.index_mode > (is_early_ ? isa::IndexMode::ar_w : isa::IndexMode::ar_x) &&
+            inst.op != AluOp::MOVA_GPR_INT) {
+            wave_.unsupported("index mode but AR");
+        }
         lanes_[slot] = selected_lanes(inst);
         sources_[slot].fill(&zeros);
         for (unsigned i = 0; i < inst.source_count(); ++i) {
             const AluSource& source = inst.sources[i];
+            if (source.sel >= sel::parameter && is_interpolation(inst.op)) continue;
             Lanes& room = state_.operands[slot][i];
-            const Lanes& plain = read(source, lanes_[slot], room);
+            const Lanes& plain = is_early_ && source.sel >= sel::constant_file ? read_file(inst, source, room)
+                                                                               : read(source, lanes_[slot], room);
             sources_[slot][i] = source.negate || source.absolute ? &modify(source, plain, room) : &plain;
         }
     }
@@ -102,6 +121,18 @@ private:
         return room;
     }
 
+    const Lanes& read_file(const AluInst& inst, const AluSource& source, Lanes& room) const {
+        const uint32_t row = source.sel - sel::constant_file;
+        room.fill(file_constant(wave_, row, source.channel), wave_.width);
+        if (!source.relative) return room;
+        const Lanes& indices = state_.address[static_cast<unsigned>(inst.index_mode) % isa::channel_count];
+        room.poison(all_lanes);
+        for (const unsigned lane : LanesOf{lanes_[slot_of(inst)] & ~indices.poisoned()}) {
+            room.set(lane, file_constant(wave_, row + indices.bits[lane], source.channel));
+        }
+        return room;
+    }
+
     Word constant(const AluSource& source) const {
         if (source.sel == sel::literal) return {literals_[source.channel]};
         if (const auto cached = source.kcache(wave_.device.chip.generation)) {
@@ -114,7 +145,7 @@ private:
         case sel::simd_id: return {0};
         case sel::int_one: return {1};
         case sel::int_minus_one: return {all_bits};
-        case sel::float_one: return {0x3F800000};
+        case sel::float_one: return {float_one};
         case sel::float_half: return {0x3F000000};
         case sel::double_one_high: return {0x3FF00000};
         case sel::double_half_high: return {0x3FE00000};
@@ -136,7 +167,7 @@ private:
         return room;
     }
 
-    uint32_t indexed_gpr(unsigned base, unsigned lane) const { return base + state_.address.bits[lane]; }
+    uint32_t indexed_gpr(unsigned base, unsigned lane) const { return base + state_.address[0].bits[lane]; }
 
     // Clause temporaries cannot be indexed.
     Lanes* array_element(unsigned base, unsigned channel, unsigned lane) const {
@@ -146,7 +177,7 @@ private:
 
     const Lanes& read_relative(const AluSource& source, LaneMask lanes, Lanes& room) const {
         room.poison(all_lanes);
-        for (const unsigned lane : LanesOf{lanes & ~state_.address.poisoned()}) {
+        for (const unsigned lane : LanesOf{lanes & ~state_.address[0].poisoned()}) {
             const Lanes* element = array_element(source.sel, source.channel, lane);
             if (element == nullptr && lenient_) element = &wave_.gprs[source.channel];
             if (element != nullptr) room.set(lane, (*element)[lane]);
@@ -154,13 +185,25 @@ private:
         return room;
     }
 
+    void check_relative_errata(const AluInst& writer, const AluSource& source) const {
+        const isa::Chip& chip = wave_.device.chip;
+        if (writer.relative && chip.has(isa::Erratum::read_after_relative_write)) {
+            wave_.hazard(concat("on ", chip.name, ", a GPR read just after a relative write is wrong"));
+        }
+        if (source.relative && writer.gpr == source.sel && writer.channel == source.channel &&
+            chip.has(isa::Erratum::relative_forwarding)) {
+            wave_.hazard(concat("on ", chip.name, ", this reads what the group before wrote, whatever the index"));
+        }
+    }
+
     // Forwarding compares register numbers without their index, so it misses a write if just one side is relative.
     void check_forwarding(const AluSource& source, LaneMask lanes) const {
         for (const auto& [writer, written] : state_.last_writes) {
+            check_relative_errata(*writer, source);
             if (writer->relative == source.relative || writer->channel != source.channel) continue;
             const unsigned plain = source.relative ? writer->gpr : source.sel;
             const unsigned base = source.relative ? source.sel : writer->gpr;
-            for (const unsigned lane : LanesOf{lanes & written & ~state_.address.poisoned()}) {
+            for (const unsigned lane : LanesOf{lanes & written & ~state_.address[0].poisoned()}) {
                 if (indexed_gpr(base, lane) != plain) continue;
                 wave_.hazard(concat("the group before wrote R", plain, '.', "xyzw"[source.channel],
                                     ", and forwarding does not see through an index"),
@@ -181,6 +224,10 @@ private:
         }
         if (!supports(wave_.device.chip, inst.op)) wave_.fault(concat(wave_.device.chip.name, " has no ", op.name));
 
+        if (is_interpolation(inst.op)) {
+            if (inst.op <= AluOp::INTERP_Z) slots_of(inst);
+            return interpolate(wave_, inst, sources_, lanes_[slot], results_[slot]);
+        }
         Sources& sources = sources_[slot];
         if (op.kind == AluKind::chains_1 || op.kind == AluKind::chains_2) {
             const unsigned higher = slot + (op.kind == AluKind::chains_1 ? 1 : 2);
@@ -188,19 +235,20 @@ private:
             sources[op.sources] = &results_[higher];
         }
         if (inst.op == AluOp::MBCNT_32HI_INT || inst.op == AluOp::MBCNT_32LO_ACCUM_PREV_INT) sources[2] = &lane_numbers;
-        const Arithmetic how{wave_.width, lanes_[slot], wave_.device.options.approximation, lenient_};
+        const Arithmetic how{wave_.width, lanes_[slot], wave_.device.options.approximation, lenient_,
+                             wave_.device.chip.generation};
         if (!(is_wide(inst.op) ? execute_wide(inst, how) : compute(inst, sources, how, results_[slot]))) {
             wave_.unsupported(op.name);
         }
     }
 
-    // The operation runs at its first slot.
-    bool execute_wide(const AluInst& inst, const Arithmetic& how) {
+    // The slots that work together with this instruction's. Faults unless all hold its opcode.
+    isa::Range slots_of(const AluInst& inst) const {
         const isa::Slots shape = slots(wave_.device.chip, inst.op);
-        const unsigned size = shape == isa::Slots::pair    ? 2
-                              : shape == isa::Slots::three ? 3
-                              : shape == isa::Slots::four  ? 4
-                                                           : 1;
+        const unsigned size = shape >= isa::Slots::pair && shape <= isa::Slots::pair_zw ? 2
+                              : shape == isa::Slots::three                              ? 3
+                              : shape == isa::Slots::four                               ? 4
+                                                                                        : 1;
         const unsigned first = size == 1 ? slot_of(inst) : size == 2 ? slot_of(inst) & 2 : 0;
         const auto is_member = [&](const AluInst& other) {
             return other.op == inst.op && slot_of(other) - first < size;
@@ -208,6 +256,12 @@ private:
         if (std::ranges::count_if(insts_, is_member) != size) {
             wave_.fault(concat(info(inst.op).name, " must fill ", size, " slots"));
         }
+        return {first, size};
+    }
+
+    // The operation runs at its first slot.
+    bool execute_wide(const AluInst& inst, const Arithmetic& how) {
+        const auto [first, size] = slots_of(inst);
         return slot_of(inst) != first || compute_wide(inst, std::span(sources_).subspan(first, size), how,
                                                       std::span(results_).subspan(first, size));
     }
@@ -234,8 +288,8 @@ private:
     }
 
     void write_relative(const AluInst& inst, const Lanes& result, LaneMask lanes) const {
-        for (const unsigned lane : LanesOf{lanes}) {
-            const auto index = static_cast<int32_t>(wave_.address_in(state_.address, lane));
+        for (const unsigned lane : LanesOf{lanes & (wave_.valid | ~state_.address[0].poisoned())}) {
+            const auto index = static_cast<int32_t>(wave_.address_in(state_.address[0], lane));
             if (Lanes* element = array_element(inst.gpr, inst.channel, lane)) {
                 element->set(lane, result[lane]);
             } else {
@@ -250,14 +304,23 @@ private:
         const unsigned slot = slot_of(inst);
         const AluKind kind = info(inst.op).kind;
         if (kind == AluKind::predicate) update_predicate(inst);
+        if (kind == AluKind::kill) kill_where(results_[slot], lanes_[slot]);
         if (kind == AluKind::mova) {
             if (wave_.device.chip.is_cayman() && inst.gpr != 0) wave_.unsupported("MOVA_INT to anything but AR.x");
-            state_.address.assign(results_[slot], lanes_[slot]);
+            state_.address[is_early_ ? slot % isa::channel_count : 0].assign(results_[slot], lanes_[slot]);
             results_[slot].poison(all_lanes);
         }
         // Mesa takes Cayman's four-slot multiplies as forwarded like a reduction.
         const bool is_multiply = !is_wide(inst.op) && slots(wave_.device.chip, inst.op) == isa::Slots::four;
         if (slot != 0 && (kind == AluKind::reduces || (is_multiply && !lenient_))) results_[slot].poison(all_lanes);
+    }
+
+    void kill_where(const Lanes& result, LaneMask lanes) const {
+        const LaneMask poisoned = result.poisoned() & lanes & wave_.valid;
+        if (poisoned != 0) wave_.fault("a kill depends on poison", poisoned);
+        LaneMask killed = 0;
+        for (const unsigned lane : LanesOf{lanes}) killed |= LaneMask{result.bits[lane] != 0} << lane;
+        kill(wave_, killed);
     }
 
     void update_predicate(const AluInst& inst) {
@@ -271,7 +334,8 @@ private:
             state_.poisoned_predicate = (state_.poisoned_predicate & ~lanes) | poisoned;
         }
         if (inst.update_exec_mask) {
-            if (poisoned != 0) wave_.fault("a branch depends on poison", poisoned);
+            // Where an invalid pixel goes matters only to its neighbours' gradients.
+            if ((poisoned & wave_.valid) != 0) wave_.fault("a branch depends on poison", poisoned & wave_.valid);
             state_.failed[wave_.device.chip.is_cayman() ? unsigned(inst.output_modifier) : 0] |= lanes & ~holds;
         }
     }
@@ -287,6 +351,7 @@ private:
     const std::array<uint32_t, 4>& literals_;
     std::span<const AluInst> insts_;
     bool lenient_;
+    bool is_early_ = wave_.device.chip.generation < isa::Generation::evergreen;
     ClauseState::SlotResults& results_;
     std::array<size_t, 2> waiting_{state_.queues[0].size(), state_.queues[1].size()};  // before this group adds any
     std::array<Sources, isa::slot_count> sources_{};
@@ -306,7 +371,7 @@ void begin_alu_clause(Wavefront& wave, const isa::CfInst& clause) {
     }
     for (Lanes& forwarded : state.results[state.current]) forwarded.poison(all_lanes);
     for (Lanes& temporary : wave.temporaries) temporary.poison(all_lanes);
-    state.address.poison(all_lanes);
+    for (Lanes& index : state.address) index.poison(all_lanes);
     state.predicate = wave.active;
     state.poisoned_predicate = 0;
     state.failed = {};

@@ -65,6 +65,9 @@ float one_if(bool condition) { return condition ? 1.0F : 0.0F; }
 float predicate(bool holds) { return one_if(!holds); }
 float push_predicate(float counter, bool holds) { return counter == 0 && holds ? 0.0F : counter + 1; }
 
+float lit_product(float a, float b, float c) { return b > -FLT_MAX && c > 0 ? legacy_product(a, b) : -FLT_MAX; }
+i32 to_index(auto whole) { return whole >= -256 && whole <= 255 ? static_cast<i32>(whole) : -256; }
+
 float max_number(float a, float b) { return std::isnan(b) || a > b || (a == b && std::signbit(b)) ? a : b; }
 float min_number(float a, float b) { return std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b; }
 
@@ -117,10 +120,16 @@ bool compute_float(AluOp op, const EachLane& each) {
     case MULADD_IEEE:
     case MULADD_IEEE_PREV:
     case DOT_IEEE:      return each([](float a, float b, float c) { return ieee_product(a, b) + c; });
+    case MULADD_IEEE_M2: return each([](float a, float b, float c) { return (ieee_product(a, b) + c) * 2; });
+    case MULADD_IEEE_M4: return each([](float a, float b, float c) { return (ieee_product(a, b) + c) * 4; });
+    case MULADD_IEEE_D2: return each([](float a, float b, float c) { return (ieee_product(a, b) + c) / 2; });
     case FMA:           return each([](float a, float b, float c) { return std::fma(a, b, c); });
-    case MUL_LIT:       return each([](float a, float b, float c) {
-                            return b > -FLT_MAX && c > 0 ? legacy_product(a, b) : -FLT_MAX;
-                        });
+    case MUL_LIT:       return each([](float a, float b, float c) { return lit_product(a, b, c); });
+    case MUL_LIT_M2:    return each([](float a, float b, float c) { return lit_product(a, b, c) * 2; });
+    case MUL_LIT_M4:    return each([](float a, float b, float c) { return lit_product(a, b, c) * 4; });
+    case MUL_LIT_D2:    return each([](float a, float b, float c) { return lit_product(a, b, c) / 2; });
+    case MOVA:          return each([](float a) { return to_index(std::floor(a + 0.5F)); });
+    case MOVA_FLOOR:    return each([](float a) { return to_index(std::floor(a)); });
     case MAX:           return each([](float a, float b) { return a >= b ? a : b; });
     case MIN:           return each([](float a, float b) { return a < b ? a : b; });
     case MAX_DX10:      return each([](float a, float b) { return max_number(a, b); });
@@ -130,9 +139,13 @@ bool compute_float(AluOp op, const EachLane& each) {
     case CEIL:          return each([](float a) { return std::ceil(a); });
     case RNDNE:         return each([](float a) { return std::rint(a); });
     case FLOOR:         return each([](float a) { return std::floor(a); });
+    case KILLE:
     case SETE:          return each([](float a, float b) { return one_if(a == b); });
+    case KILLGT:
     case SETGT:         return each([](float a, float b) { return one_if(a > b); });
+    case KILLGE:
     case SETGE:         return each([](float a, float b) { return one_if(a >= b); });
+    case KILLNE:
     case SETNE:         return each([](float a, float b) { return one_if(a != b); });
     case SETE_DX10:     return each([](float a, float b) { return a == b; });
     case SETGT_DX10:    return each([](float a, float b) { return a > b; });
@@ -148,7 +161,8 @@ bool compute_float(AluOp op, const EachLane& each) {
 bool compute_integer(AluOp op, const EachLane& each) {
     switch (op) {
     case MOV:           return each([](u32 a) { return a; });
-    case MOVA_INT:      return each([](i32 a) { return a >= -256 && a <= 255 ? a : -256; });
+    case MOVA_GPR_INT:
+    case MOVA_INT:      return each([](i32 a) { return to_index(a); });
     case ADD_INT:       return each([](u32 a, u32 b) { return a + b; });
     case SUB_INT:       return each([](u32 a, u32 b) { return a - b; });
     case ADDC_UINT:     return each([](u32 a, u32 b) { return u32{a + b < a}; });
@@ -244,6 +258,12 @@ bool compute_predicate(AluOp op, const EachLane& each) {
     case PRED_SETGE_INT:      return each([](i32 a, i32 b) { return predicate(a >= b); });
     case PRED_SETGT_UINT:     return each([](u32 a, u32 b) { return predicate(a > b); });
     case PRED_SETGE_UINT:     return each([](u32 a, u32 b) { return predicate(a >= b); });
+    case KILLE_INT:           return each([](i32 a, i32 b) { return one_if(a == b); });
+    case KILLNE_INT:          return each([](i32 a, i32 b) { return one_if(a != b); });
+    case KILLGT_INT:          return each([](i32 a, i32 b) { return one_if(a > b); });
+    case KILLGE_INT:          return each([](i32 a, i32 b) { return one_if(a >= b); });
+    case KILLGT_UINT:         return each([](u32 a, u32 b) { return one_if(a > b); });
+    case KILLGE_UINT:         return each([](u32 a, u32 b) { return one_if(a >= b); });
     case PRED_SET_INV:        return each([](float a) { return a == 1 ? 0.0F : a == 0 ? 1.0F : a; });
     case PRED_SET_POP:        return each([](float a, float b) { return a <= b ? 0.0F : a - b; });
     case PRED_SET_CLR:        return each([](u32) { return FLT_MAX; });
@@ -265,6 +285,9 @@ bool compute_predicate(AluOp op, const EachLane& each) {
 
 double in_radians(double turns) { return 2 * std::numbers::pi * std::remainder(turns, 1.0); }
 
+// R600 takes an angle in radians, and all later chips in turns.
+double full_turn(isa::Generation generation) { return generation == isa::Generation::r600 ? 2 * std::numbers::pi : 1; }
+
 double true_value(AluOp op, double a) {
     switch (op) {
     case EXP_IEEE: return std::exp2(a);
@@ -280,8 +303,8 @@ double true_value(AluOp op, double a) {
     }
 }
 
-float approximate(AluOp op, float a, Approximation approximation) {
-    const double exact = true_value(op, a);
+float approximate(AluOp op, float a, const Arithmetic& how) {
+    const double exact = true_value(op, op == SIN || op == COS ? a / full_turn(how.generation) : a);
     const auto nearest = static_cast<float>(exact);
     if (std::isinf(nearest)) {
         if (op == RECIP_FF || op == RECIPSQRT_FF) return std::copysign(0.0F, nearest);
@@ -289,7 +312,7 @@ float approximate(AluOp op, float a, Approximation approximation) {
         return clamps ? std::copysign(FLT_MAX, nearest) : nearest;
     }
     // The manuals promise the results at 0 and 1. Any other moves to the first float beyond the true value.
-    const int direction = a == 0 || a == 1 ? 0 : error_direction(approximation, std::bit_cast<u32>(a));
+    const int direction = a == 0 || a == 1 ? 0 : error_direction(how.approximation, std::bit_cast<u32>(a));
     if (direction == 0 || (nearest - exact) * direction > 0) return nearest;
     const float moved = std::nextafter(nearest, float(direction) * INFINITY);
     return std::isnormal(moved) ? moved : nearest;
@@ -301,7 +324,7 @@ u32 reciprocal(u32 a, Approximation approximation) {
     return exact > 1 && error_direction(approximation, a) < 0 ? exact - 1 : exact;
 }
 
-bool compute_approximate(AluOp op, Approximation approximation, const EachLane& each) {
+bool compute_approximate(AluOp op, const Arithmetic& how, const EachLane& each) {
     switch (op) {
     case EXP_IEEE:
     case LOG_IEEE:
@@ -314,8 +337,8 @@ bool compute_approximate(AluOp op, Approximation approximation, const EachLane& 
     case RECIPSQRT_FF:
     case SQRT_IEEE:
     case SIN:
-    case COS: return each([=](float a) { return approximate(op, a, approximation); });
-    case RECIP_UINT: return each([=](u32 a) { return reciprocal(a, approximation); });
+    case COS: return each([&](float a) { return approximate(op, a, how); });
+    case RECIP_UINT: return each([&](u32 a) { return reciprocal(a, how.approximation); });
     default: return false;
     }
 }
@@ -338,6 +361,12 @@ void poison_open_results(AluOp op, const Sources& sources, const Arithmetic& how
         if (counts <= 31 && (sources[1]->poisoned() & how.lanes) == 0) return;
         return poison_where(1, [&](Word count) { return all_if(count.most() > 31); });
     }
+    case SIN:
+    case COS: {
+        if (how.generation >= isa::Generation::evergreen) return;
+        const double limit = full_turn(how.generation) * (0.5 + 0x1p-22);  // with room for the rounding of pi
+        return poison_where(0, [&](Word a) { return all_if(std::abs(to_float(a.bits)) > limit); });
+    }
     case RECIP_UINT: return poison_where(0, [&](Word a) { return all_if(a.bits == 0); });
     case FLT_TO_INT: return poison_where(0, [&](Word a) { return all_if(to_float(a.bits) == -INFINITY); });
     case FLT_TO_INT_RPI:
@@ -359,7 +388,7 @@ bool compute(const isa::AluInst& inst, const Sources& sources, const Arithmetic&
     const EachLane each{sources, how.width, result};
     const bool known = compute_integer(op, each) || compute_bits(op, each) || compute_float(op, each) ||
                        compute_predicate(op, each) || compute_conversion(op, inst.slot == isa::Slot::t, each) ||
-                       compute_approximate(op, how.approximation, each);
+                       compute_approximate(op, how, each);
     if (!known) return false;
 
     const auto& [a, b, c] = sources;

@@ -18,12 +18,13 @@ struct Arithmetic {
     LaneMask lanes;  // whose results matter
     Approximation approximation;
     bool lenient;
+    isa::Generation generation = isa::Generation::evergreen;
 };
 
 // Whether the opcode's slots work together, so that `compute_wide` must run it.
 bool is_wide(isa::AluOp op);
 
-// Both return false for an opcode that kernels cannot use.
+// Both return false for an opcode that the simulator does not run.
 bool compute(const isa::AluInst& inst, const Sources& sources, const Arithmetic& how, Lanes& result);
 // The spans hold the operation's slots, of which `inst` is the first.
 bool compute_wide(const isa::AluInst& inst, std::span<const Sources> sources, const Arithmetic& how,

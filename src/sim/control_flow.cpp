@@ -20,10 +20,23 @@ unsigned open_frames(const Wavefront& wave, Kind kind) {
     return static_cast<unsigned>(std::ranges::count(wave.stack, kind, &Frame::kind));
 }
 
-// A loop takes a whole entry, and anything else one element.
+// A loop or a whole-quad push takes a whole entry, and anything else one element.
 unsigned stack_elements(const Wavefront& wave) {
-    return static_cast<unsigned>(wave.stack.size()) +
-           (wave.device.chip.stack_elements - 1) * open_frames(wave, Kind::loop);
+    unsigned elements = 0;
+    for (const Frame& frame : wave.stack) {
+        elements += frame.kind == Kind::loop || frame.is_whole_quad ? wave.device.chip.stack_elements : 1;
+    }
+    return elements;
+}
+
+bool in_whole_quad_mode(const CfInst& inst) {
+    return inst.whole_quad_mode || inst.op == CfOp::PUSH_WQM || inst.op == CfOp::ELSE_WQM;
+}
+
+// The lanes that an instruction takes as active.
+LaneMask lanes_in_mode(const Wavefront& wave, const CfInst& inst) {
+    if (in_whole_quad_mode(inst)) return wave.whole_quads(wave.active);
+    return inst.valid_pixel_mode || inst.op == CfOp::ALU_VALID_PIXEL_MODE ? wave.active & wave.valid : wave.active;
 }
 
 Frame* innermost_loop(Wavefront& wave) {
@@ -53,10 +66,11 @@ Frame& top(Wavefront& wave, Kind kind) {
     return wave.stack.back();
 }
 
-Frame& push(Wavefront& wave, Kind kind) {
-    wave.stack.push_back({kind, wave.active});
+Frame& push(Wavefront& wave, Kind kind, bool is_whole_quad = false) {
+    wave.stack.push_back({.kind = kind, .entered = wave.active, .is_whole_quad = is_whole_quad});
     // The hardware keeps some elements for itself; these are Mesa's numbers.
-    const unsigned reserve = wave.device.chip.is_cayman() ? 2 : open_frames(wave, Kind::push) > 0 ? 1 : 0;
+    const unsigned for_pushes = wave.device.chip.generation < isa::Generation::evergreen ? 2 : 1;
+    const unsigned reserve = wave.device.chip.is_cayman() ? 2 : open_frames(wave, Kind::push) > 0 ? for_pushes : 0;
     const unsigned needed = stack_elements(wave) + reserve, size = wave.device.resources.stack_size;
     if (needed > 4U * wave.device.chip.stack_entries) wave.fault("the stack grows without end");
     if (needed > 4 * size) {
@@ -90,16 +104,18 @@ void start_alu_clause(Wavefront& wave, const CfInst& inst) {
         check_stack_errata(wave, inst.op, stack_elements(wave) + 1);
     }
     if (inst.op == CfOp::ALU_PUSH_BEFORE) push(wave, Kind::push);
+    wave.clause.entered = std::exchange(wave.active, lanes_in_mode(wave, inst));
     begin_alu_clause(wave, inst);
 }
 
 void end_alu_clause(Wavefront& wave, const CfInst& inst) {
     auto [inactive, breaking, continuing, killed] = wave.clause.failed;
-    if (killed != 0) wave.unsupported("killing of lanes");
+    wave.active = wave.clause.entered;
+    if (killed != 0) kill(wave, killed);
     if (inst.op == CfOp::ALU_BREAK) breaking = inactive;
     if (inst.op == CfOp::ALU_CONTINUE) continuing = inactive;
-    if (breaking != 0) required_loop(wave).broken |= breaking;
-    if (continuing != 0) required_loop(wave).continued |= continuing;
+    if (breaking != 0) required_loop(wave).broken |= breaking & wave.active;
+    if (continuing != 0) required_loop(wave).continued |= continuing & wave.active;
     wave.active &= ~(inactive | breaking | continuing);
     pop(wave, inst.op == CfOp::ALU_POP_AFTER ? 1 : inst.op == CfOp::ALU_POP2_AFTER ? 2 : 0);
 }
@@ -107,6 +123,7 @@ void end_alu_clause(Wavefront& wave, const CfInst& inst) {
 void run_fetch_clause(Wavefront& wave, const CfInst& inst) {
     ++wave.device.report.counts.fetch_clauses;
     wave.device.report.counts.fetches += inst.body.count;
+    if (wave.stage() != Stage::kernel || wave.device.resources.services.images) wave.texture.fill({});
     for (uint32_t i = 0; i < inst.body.count; ++i) {
         wave.place.step = i;
         run_fetch(wave, wave.device.program.fetches_of(inst)[i]);
@@ -114,9 +131,15 @@ void run_fetch_clause(Wavefront& wave, const CfInst& inst) {
     wave.place.step.reset();
 }
 
-bool skips(Wavefront& wave, const CfInst& inst) {
-    if (wave.active != 0) return false;
+// In valid pixel mode, the invalid pixels stay inactive after the pop.
+void pop_in_mode(Wavefront& wave, const CfInst& inst) {
     pop(wave, inst.pop_count);
+    if (inst.valid_pixel_mode && inst.pop_count != 0) wave.active &= wave.valid;
+}
+
+bool skips(Wavefront& wave, const CfInst& inst) {
+    if (lanes_in_mode(wave, inst) != 0) return false;
+    pop_in_mode(wave, inst);
     return true;
 }
 
@@ -124,7 +147,8 @@ bool run_push(Wavefront& wave, const CfInst& inst) {
     if (wave.active == 0 && inst.target != wave.place.cf + 1) return skips(wave, inst);
     if (wave.active == 0)
         wave.hazard("with no lane active, the manuals have PUSH push nothing, which unbalances the stack");
-    push(wave, Kind::push);
+    push(wave, Kind::push, in_whole_quad_mode(inst));
+    wave.active = lanes_in_mode(wave, inst);
     return false;
 }
 
@@ -156,15 +180,22 @@ bool run_branch(Wavefront& wave, const CfInst& inst) {
     switch (inst.op) {
         using enum CfOp;
     case JUMP: return skips(wave, inst);
+    case PUSH_WQM:
     case PUSH: return run_push(wave, inst);
+    case ELSE_WQM:
     case ELSE:
         wave.active = top(wave, Kind::push).entered & ~wave.active & ~sleeping_lanes(wave);
+        wave.active = lanes_in_mode(wave, inst);
         return skips(wave, inst);
-    case POP: pop(wave, inst.pop_count); return false;
+    case POP_WQM:
+    case POP: pop_in_mode(wave, inst); return false;
     case LOOP_START_DX10:
         if (inst.constant != 0) wave.unsupported("loop constant but 0");
-        if (wave.active != 0) push(wave, Kind::loop);
-        return wave.active == 0;
+        if (lanes_in_mode(wave, inst) == 0) return true;
+        // The lanes that the mode leaves out wait as if they had broken.
+        push(wave, Kind::loop).broken = wave.active & ~lanes_in_mode(wave, inst);
+        wave.active &= lanes_in_mode(wave, inst);
+        return false;
     case LOOP_END: return run_loop_end(wave);
     case LOOP_BREAK: return leave_trip(wave, &Frame::broken);
     case LOOP_CONTINUE: return leave_trip(wave, &Frame::continued);
@@ -176,26 +207,48 @@ bool run_branch(Wavefront& wave, const CfInst& inst) {
     }
 }
 
-// Returns the next CF index.
-uint32_t run_instruction(Wavefront& wave, const CfInst& inst) {
-    if (info(inst.op).form == isa::CfForm::branch) return run_branch(wave, inst) ? inst.target : wave.place.cf + 1;
+void move_data(Wavefront& wave, const CfInst& inst) {
+    if (const std::optional<unsigned> buffer = stream_buffer_of(inst.op))
+        return write_stream(wave, inst.output, *buffer);
     switch (inst.op) {
         using enum CfOp;
     case TEX:
-    case VTX: run_fetch_clause(wave, inst); break;
+    case VTX:
+    case VTX_TC: return run_fetch_clause(wave, inst);
     case MEM_RAT:
-    case MEM_RAT_CACHELESS: write_rat(wave, inst); break;
-    case MEM_SCRATCH: write_scratch(wave, inst.output); break;
-    case WAIT_ACK: wave.acks().wait(inst.target); break;
-    case RETURN: {
-        const uint32_t next = top(wave, Kind::call).return_to;
-        wave.stack.pop_back();
-        return next;
+    case MEM_RAT_CACHELESS: return write_rat(wave, inst);
+    case MEM_SCRATCH: return access_scratch(wave, inst.output);
+    case EXPORT:
+    case EXPORT_DONE: return run_export(wave, inst);
+    default: wave.unsupported(info(inst.op).name);
     }
+}
+
+uint32_t end_call(Wavefront& wave) {
+    const uint32_t next = top(wave, Kind::call).return_to;
+    wave.stack.pop_back();
+    return next;
+}
+
+// Returns the next CF index.
+uint32_t run_instruction(Wavefront& wave, const CfInst& inst) {
+    switch (inst.op) {
+        using enum CfOp;
+    case CALL_FS:
+        push(wave, Kind::call).return_to = wave.place.cf + 1;
+        fetch_attributes(wave);
+        return end_call(wave);
+    case RETURN: return end_call(wave);
+    case KILL: kill(wave, wave.active); break;
+    case WAIT_ACK: wave.acks().wait(inst.target); break;
     case NOP:
     case END:
     case ALU_EXTENDED: break;
-    default: wave.unsupported(info(inst.op).name);
+    default:
+        if (info(inst.op).form == isa::CfForm::branch) return run_branch(wave, inst) ? inst.target : wave.place.cf + 1;
+        const LaneMask active = std::exchange(wave.active, lanes_in_mode(wave, inst));
+        move_data(wave, inst);
+        wave.active = active;
     }
     return wave.place.cf + 1;
 }
@@ -208,7 +261,8 @@ Stop run_control_flow(Wavefront& wave) {
     for (;;) {
         if (wave.place.cf >= program.size()) wave.fault("the program runs past its last CF instruction");
         const CfInst& inst = program[wave.place.cf];
-        const bool is_clause = info(inst.op).form == isa::CfForm::alu && info(inst.op).use == isa::Use::kernels;
+        const bool is_clause = info(inst.op).form == isa::CfForm::alu &&
+                               (info(inst.op).use == isa::Use::kernels || inst.op == CfOp::ALU_VALID_PIXEL_MODE);
         if (wave.place.step) {
             ++*wave.place.step;  // past the barrier
         } else {

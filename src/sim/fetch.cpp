@@ -1,4 +1,4 @@
-// Vertex fetches from the buffers that a kernel's loader binds, and reads of scratch.
+// Vertex fetches from the buffers that a kernel's loader binds and from a shader's blocks, and reads of scratch.
 #include "sim/wavefront.h"
 #include "support/half.h"
 
@@ -28,6 +28,8 @@ constexpr Format formats[] = {
 };
 
 const Format& format_of(const Wavefront& wave, const Fetch& fetch) {
+    // The resource of a block says that it holds four words to a row.
+    if (fetch.use_const_fields) return formats[std::size(formats) - 1];
     const auto code = static_cast<uint8_t>(fetch.format);
     const Format* format = std::ranges::find(formats, code, &Format::code);
     if (format == std::end(formats)) wave.unsupported(concat("data format ", code));
@@ -40,11 +42,12 @@ const Format& format_of(const Wavefront& wave, const Fetch& fetch) {
 void check_supported(const Wavefront& wave, const Fetch& fetch) {
     const bool is_vertex = fetch.op == isa::FetchOp::VFETCH;
     if (!is_vertex && fetch.op != isa::FetchOp::READ_SCRATCH) wave.unsupported(info(fetch.op).name);
-    if (is_vertex && fetch.type != isa::FetchType::no_index_offset)
+    const bool is_kernel = wave.stage() == Stage::kernel;
+    if (is_vertex && is_kernel && fetch.type != isa::FetchType::no_index_offset)
         wave.unsupported("fetch of vertex or instance data");
     if (fetch.relative || fetch.source_relative || fetch.buffer_index_mode != 0 || fetch.alt_const ||
-        fetch.use_const_fields || fetch.no_stride || fetch.endian_swap != 0 || fetch.structured_read != 0 ||
-        fetch.lds_request || fetch.burst != 0) {
+        (fetch.use_const_fields && is_kernel) || fetch.no_stride || fetch.endian_swap != 0 ||
+        fetch.structured_read != 0 || fetch.lds_request || fetch.burst != 0) {
         wave.unsupported("fetch with this mode");
     }
 }
@@ -56,6 +59,7 @@ public:
 
     Components run() const {
         if (fetch_.op == isa::FetchOp::READ_SCRATCH) return from_scratch();
+        if (wave_.stage() != Stage::kernel) return from_block();
         switch (fetch_.buffer) {
         case isa::buffer::global:
         case isa::buffer::uncached: return from_global();
@@ -103,6 +107,14 @@ private:
                         lane_bit(lane_));
         }
         return unpack(memory, offset);
+    }
+
+    // The resource has a size, so a read beyond it is harmless.
+    Components from_block() const {
+        const Memory& block = constant_buffer(wave_, uint8_t(fetch_.buffer - first_block_resource(wave_.device.chip)));
+        const uint64_t offset = uint64_t{indices_.bits[lane_]} * 16 + fetch_.offset;
+        if (indices_[lane_].poison != 0 || offset >= block.size()) return no_components;
+        return unpack(block, address(16));
     }
 
     Components from_global() const {
@@ -168,19 +180,17 @@ private:
 }  // namespace
 
 void run_fetch(Wavefront& wave, const Fetch& fetch) {
+    const LaneMask lanes = fetch.whole_quad ? wave.whole_quads(wave.active) : wave.active;
+    if (info(fetch.op).form == isa::FetchForm::texture) return run_texture_fetch(wave, fetch, lanes);
     check_supported(wave, fetch);
     const Format& format = format_of(wave, fetch);
     const Lanes& indices = wave.memory_operand(fetch.source_gpr, static_cast<unsigned>(fetch.source[0]));
     Lanes* destination = &wave.memory_operand(fetch.gpr, 0);
     // The constant 1.0 is not documented for integer formats.
-    const Word one = format.is_float ? Word{0x3F800000} : poison_word;
-    for (const unsigned lane : LanesOf{wave.active}) {
+    const Word one = format.is_float ? Word{float_one} : poison_word;
+    for (const unsigned lane : LanesOf{lanes}) {
         const auto [x, y, z, w] = LaneFetch(wave, fetch, format, indices, lane).run();
-        const Word selectable[] = {x, y, z, w, {0}, one, poison_word};
-        for (unsigned channel = 0; channel < isa::channel_count; ++channel) {
-            const isa::Select select = fetch.destination[channel];
-            if (select != isa::Select::masked) destination[channel].set(lane, selectable[unsigned(select)]);
-        }
+        deliver(destination, fetch.destination, lane, {x, y, z, w, {0}, one});
     }
 }
 

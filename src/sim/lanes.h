@@ -25,6 +25,12 @@ struct Word {
 
 constexpr Word poison_word{0, all_bits};
 
+constexpr uint32_t float_one = 0x3F800000;
+
+constexpr Word word_of(const Vec4& vector, unsigned channel) {
+    return {vector.bits[channel], vector.defines(channel) ? 0 : all_bits};
+}
+
 constexpr Word sign_extended(Word word, unsigned size) {
     return {uint32_t(sign_extend(word.bits, 8 * size)), uint32_t(sign_extend(word.poison, 8 * size))};
 }

@@ -1,4 +1,5 @@
-// The CF instructions that write memory: stores and atomics to the global pool through RAT 0, and writes to scratch.
+// The CF instructions that write memory: stores and atomics to the global pool through RAT 0, typed stores to
+// images through the other RATs, and writes to scratch.
 #include "sim/atomic.h"
 #include "sim/wavefront.h"
 
@@ -35,7 +36,11 @@ std::optional<Atomic> atomic_of(RatOp op) {
 Ticket issue(Wavefront& wave, const isa::Export& output) {
     if (output.burst != 0 || output.relative) wave.unsupported("write with a burst or a relative GPR");
     ++wave.device.report.counts.writes;
-    return wave.acks().issue((output.type & isa::export_acked) != 0 && output.mark);
+    // R600 has no acknowledgements, and R700 no MARK.
+    const isa::Generation generation = wave.device.chip.generation;
+    if (generation == isa::Generation::r600) return 0;
+    return wave.acks().issue((output.type & isa::export_acked) != 0 &&
+                             (output.mark || generation == isa::Generation::r700));
 }
 
 class RatWrite {
@@ -45,13 +50,15 @@ public:
           output_(inst.output),
           cacheless_(inst.op == isa::CfOp::MEM_RAT_CACHELESS),
           data_(&wave.memory_operand(output_.gpr, 0)),
-          indices_(wave.memory_operand(output_.index_gpr, 0)),
+          indices_(&wave.memory_operand(output_.index_gpr, 0)),
           write_{.ticket = issue(wave, output_), .wavefront = static_cast<uint8_t>(wave.index)} {}
 
     void run() {
         const RatOp op = output_.rat_op;
-        if (output_.rat != 0 || output_.rat_index_mode != 0) wave_.fault("only RAT 0 is bound");
+        if (wave_.stage() != Stage::kernel) wave_.fault("a shader has no RAT bound");
+        if (output_.rat_index_mode != 0) wave_.unsupported("RAT that an index register chooses");
         if ((output_.type & isa::export_indexed) == 0) wave_.unsupported("RAT write without an index");
+        if (output_.rat != 0) return store_texels(written_image(wave_, output_.rat));
         const std::optional<Atomic> atomic = atomic_of(op);
         if (atomic && !cacheless_) {
             write_.commutes = !info(op).returns();
@@ -66,13 +73,27 @@ public:
     }
 
 private:
-    uint64_t address(unsigned lane) const { return uint64_t{wave_.address_in(indices_, lane)} * 4; }
+    uint64_t address(unsigned lane) const { return uint64_t{wave_.address_in(*indices_, lane)} * 4; }
 
     void store_dwords(unsigned lane) const {
         for (const unsigned channel : LanesOf{output_.mask}) {
             const uint64_t at = address(lane) + 4 * channel;
             Buffer& buffer = global_buffer(wave_, lane, at, 4, false);
             put(buffer, static_cast<uint32_t>(at - buffer.address), 4, data_[channel][lane], lane);
+        }
+    }
+
+    void store_texels(Image& image) const {
+        if (output_.rat_op != STORE_TYPED || cacheless_ || output_.mask != 15) {
+            wave_.unsupported("write to an image but a cached STORE_TYPED of four channels");
+        }
+        for (const unsigned lane : LanesOf{wave_.active}) {
+            Image::Point point{};
+            for (unsigned axis = 0; axis < image.axes(); ++axis) {
+                point[axis] = static_cast<int32_t>(wave_.address_in(indices_[axis], lane));
+            }
+            if (!image.contains(point, 0)) wave_.fault(outside_message(image, point), lane_bit(lane));
+            image.store(point, swizzled(data_, isa::identity_swizzle, lane));
         }
     }
 
@@ -116,8 +137,8 @@ private:
     Wavefront& wave_;
     const isa::Export& output_;
     bool cacheless_;
-    const Lanes* data_;  // the four channels
-    const Lanes& indices_;
+    const Lanes* data_;  // both have four channels
+    const Lanes* indices_;
     WriteLog::Write write_;
 };
 
@@ -125,16 +146,21 @@ private:
 
 void write_rat(Wavefront& wave, const isa::CfInst& inst) { RatWrite(wave, inst).run(); }
 
-void write_scratch(Wavefront& wave, const isa::Export& output) {
+void access_scratch(Wavefront& wave, const isa::Export& output) {
     if (output.element_size != 3) wave.unsupported("write to scratch but by elements of four dwords");
+    const bool reads = wave.device.chip.generation == isa::Generation::r600 && (output.type & isa::export_acked) != 0;
     const Ticket ticket = issue(wave, output);
-    const Lanes* data = &wave.memory_operand(output.gpr, 0);
+    Lanes* data = &wave.memory_operand(output.gpr, 0);
     const Lanes* indices =
         (output.type & isa::export_indexed) != 0 ? &wave.memory_operand(output.index_gpr, 0) : nullptr;
     for (const unsigned lane : LanesOf{wave.active}) {
         const uint64_t index = indices != nullptr ? wave.address_in(*indices, lane) : 0;
         PrivateWord* element = scratch_element(wave, lane, output.array_base + index, output.array_size);
         for (const unsigned channel : LanesOf{output.mask}) {
+            if (reads) {
+                data[channel].set(lane, element[channel].value[lane]);
+                continue;
+            }
             element[channel].value.set(lane, data[channel][lane]);
             element[channel].written[lane] = ticket;
         }

@@ -105,6 +105,8 @@ uint32_t propagate_poison(isa::AluOp op, Word a, Word b, Word c) {
     case MIN_INT:         return of_minimum(biased(a), biased(b));
     case SETE_INT:
     case SETNE_INT:
+    case KILLE_INT:
+    case KILLNE_INT:
     case PRED_SETE_INT:
     case PRED_SETNE_INT:  return all_if(equality_is_open(a, b));
     case SETGT_UINT:

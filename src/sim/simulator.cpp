@@ -1,4 +1,5 @@
-// Runs the work-groups one after another. Within one, each wavefront runs until it ends or reaches a barrier.
+// Runs the work-groups one after another. Within one, each wavefront runs until it ends or reaches a barrier. A
+// shader's wavefronts are work-groups of their own.
 #include "sim/simulator.h"
 
 #include <deque>
@@ -22,6 +23,7 @@ void check_fit(const Executable& executable, const Dispatch& dispatch, Report& r
     };
     const auto refuse = [&](const auto&... parts) { throw Error(problem(Severity::error, parts...)); };
     const uint32_t group_size = dispatch.grid.group_size(), gprs = kernel.resources.gprs;
+    if (kernel.stage != Stage::kernel) refuse("is a shader");
     if (!chip.runs_kernels()) refuse("is for ", chip.name, ", which runs no kernels");
     if (group_size > kernel.signature.max_work_group) {
         refuse("allows ", kernel.signature.max_work_group, " work-items in a group, and the launch has ", group_size);
@@ -41,12 +43,24 @@ void check_fit(const Executable& executable, const Dispatch& dispatch, Report& r
     }
 }
 
+void start_kernel(Wavefront& wave) {
+    const Device& device = wave.device;
+    for (const unsigned lane : LanesOf{wave.launched}) {
+        const Grid::Size id = device.dispatch.grid.local_id(wave.index * device.chip.wavefront + lane);
+        for (unsigned axis = 0; axis < 3; ++axis) {
+            wave.gprs[axis].set(lane, {id[axis]});
+            wave.gprs[isa::channel_count + axis].set(lane, {device.group_id[axis]});
+        }
+    }
+}
+
 void run_work_group(Device& device, std::deque<Wavefront>& wavefronts) {
     std::ranges::fill(device.lds.poison, 0xFF);
     device.writes.start_work_group(static_cast<unsigned>(wavefronts.size()));
     std::vector<Wavefront*> running;
     for (Wavefront& wave : wavefronts) {
-        wave.start();
+        wave.start(device.dispatch.grid.group_size() - wave.index * device.chip.wavefront);
+        start_kernel(wave);
         running.push_back(&wave);
     }
     for (;;) {
@@ -66,9 +80,10 @@ void run_work_group(Device& device, std::deque<Wavefront>& wavefronts) {
 
 Report simulate(const Executable& executable, Dispatch& dispatch, const Options& options) {
     const isa::Kernel& kernel = executable.kernel;
-    Device device{executable, *executable.chip, kernel.program,         kernel.resources,
-                  options,    dispatch,         Memory(executable.text)};
-    check_fit(executable, dispatch, device.report);
+    Report report;
+    check_fit(executable, dispatch, report);
+    Device device{executable, *executable.chip, kernel.program, kernel.resources, options, dispatch, report};
+    device.text = Memory(executable.text);
     device.lds = Memory::undefined(lds_bytes(executable, dispatch));
     std::deque<Wavefront> wavefronts;
     for (unsigned i = 0; i < divide_up(dispatch.grid.group_size(), device.chip.wavefront); ++i) {
@@ -81,7 +96,29 @@ Report simulate(const Executable& executable, Dispatch& dispatch, const Options&
             for (x = 0; x < groups[0]; ++x) run_work_group(device, wavefronts);
         }
     }
-    return std::move(device.report);
+    return report;
+}
+
+std::vector<shader::Outcome> simulate(const Executable& executable, const shader::Bindings& bindings,
+                                      const shader::Batch& batch, Report& report, const Options& options) {
+    const isa::Kernel& kernel = executable.kernel;
+    if (kernel.resources.gprs > isa::first_clause_temporary ||
+        kernel.resources.scratch_bytes > isa::max_scratch_elements * isa::scratch_element_bytes) {
+        throw Error(kernel.position, concat('\'', kernel.name, "' needs more GPRs or scratch than a lane can address"));
+    }
+    std::vector<shader::Outcome> outcomes(batch.size(), {std::vector(kernel.interface.outputs.size(), undefined_vec4)});
+    Pipeline pipeline{bindings, batch, outcomes};
+    Dispatch nothing;
+    Device device{executable, *executable.chip, kernel.program, kernel.resources, options, nothing, report, &pipeline};
+    Wavefront wave(device, 0);
+    for (; pipeline.first < batch.size(); pipeline.first += device.chip.wavefront) {
+        device.writes.start_work_group(1);
+        wave.start(batch.size() - pipeline.first);
+        start_shader(wave);
+        if (run_control_flow(wave) == Stop::at_barrier) wave.fault("a shader has no barriers");
+        end_shader(wave);
+    }
+    return outcomes;
 }
 
 double estimated_cycles(const Counts& counts, unsigned gprs) {

@@ -1,12 +1,15 @@
-// Runs a kernel as an Evergreen or Cayman chip would, and objects to all that the hardware would get silently wrong.
+// Runs a kernel or a shader as its chip would, and objects to all that the hardware would get silently wrong.
 // docs/simulator.md has the rules.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "isa/module.h"
+#include "support/batch.h"
 #include "support/dispatch.h"
 #include "support/error.h"
 
@@ -22,7 +25,7 @@ struct Options {
     uint64_t max_steps = 50'000'000;
 };
 
-// A kernel as the loader has it.
+// A kernel or a shader as the loader has it.
 struct Executable {
     const isa::Chip* chip = nullptr;
     isa::Kernel kernel;
@@ -39,13 +42,21 @@ struct Counts {
     uint64_t alu_instructions = 0;
     uint64_t fetches = 0;
     uint64_t fetch_clauses = 0;
-    uint64_t writes = 0;  // to global memory and to scratch
+    uint64_t writes = 0;  // to global memory, images, scratch and streams
     uint64_t cf_instructions = 0;
     uint64_t wavefronts = 0;
 };
 
+// An instruction: a CF index and, within its clause, a group or a fetch.
+struct Place {
+    uint32_t cf = 0;
+    std::optional<uint32_t> step;
+    auto operator<=>(const Place&) const = default;
+};
+
 struct Report {
     Counts counts;
+    std::set<Place> warned;
     std::vector<uint64_t> cf_runs;     // by CF index: how often a wavefront reached it
     std::vector<Diagnostic> warnings;  // at most one for each instruction, and only if the executable is lenient
 };
@@ -53,6 +64,11 @@ struct Report {
 // Leaves the results in the buffers of `dispatch`. A fault throws an Error that names the instruction and the
 // work-item.
 Report simulate(const Executable& executable, Dispatch& dispatch, const Options& options = {});
+
+// Runs a vertex or pixel shader, whose interface says where its inputs arrive and its outputs leave. It gives an
+// outcome for each vertex, or four for each quad. The counts and warnings are added to `report`.
+std::vector<shader::Outcome> simulate(const Executable& executable, const shader::Bindings& bindings,
+                                      const shader::Batch& batch, Report& report, const Options& options = {});
 
 // One SIMD's time for these counts, bounded by its ALU, by its fetch unit, and by the latency that its resident
 // wavefronts cannot hide. The figures are those of AMD's OpenCL Programming Guide.

@@ -5,15 +5,16 @@
 namespace terac::sim {
 namespace {
 
-unsigned lanes_of(const Device& device, unsigned wavefront) {
-    return std::min<unsigned>(device.chip.wavefront,
-                              device.dispatch.grid.group_size() - wavefront * device.chip.wavefront);
-}
-
 std::string coordinates(const Grid::Size& size, uint32_t dimensions) {
     std::string text;
     for (uint32_t axis = 0; axis < dimensions; ++axis) append(text, axis == 0 ? "" : ", ", size[axis]);
     return dimensions == 1 ? text : concat('(', text, ')');
+}
+
+std::string invocation_name(const Pipeline& pipeline, unsigned lane) {
+    if (pipeline.batch.quads.empty()) return concat("vertex ", pipeline.first + lane);
+    const Vec4& position = pipeline.batch.pixel(pipeline.first + lane).position;
+    return concat("the pixel at (", position.number(0), ", ", position.number(1), ')');
 }
 
 }  // namespace
@@ -21,15 +22,16 @@ std::string coordinates(const Grid::Size& size, uint32_t dimensions) {
 Wavefront::Wavefront(Device& owner, unsigned number)
     : device(owner),
       index(number),
-      launched(low_mask(lanes_of(owner, number))),
-      width(lanes_of(owner, number)),
       gprs(std::max(owner.resources.gprs, 2U) * isa::channel_count),
       scratch(owner.resources.scratch_bytes / 4) {}
 
-void Wavefront::start() {
+void Wavefront::start(size_t waiting) {
+    const auto count = static_cast<unsigned>(std::min<size_t>(waiting, device.chip.wavefront));
+    width = Width(count);
+    active = valid = launched = low_mask(count);
+    exports_done = {};
     place = {};
     steps = 0;
-    active = launched;
     stack.clear();
     for (Lanes& lanes : gprs) lanes.poison(all_lanes);
     const auto forget = [](PrivateWord& word) {
@@ -38,14 +40,13 @@ void Wavefront::start() {
     };
     std::ranges::for_each(scratch, forget);
     forget(returned);
-    for (const unsigned lane : LanesOf{launched}) {
-        const Grid::Size id = device.dispatch.grid.local_id(index * device.chip.wavefront + lane);
-        for (unsigned axis = 0; axis < 3; ++axis) {
-            gprs[axis].set(lane, {id[axis]});
-            gprs[isa::channel_count + axis].set(lane, {device.group_id[axis]});
-        }
-    }
     ++device.report.counts.wavefronts;
+}
+
+LaneMask Wavefront::whole_quads(LaneMask lanes) const {
+    if (stage() != Stage::pixel) return lanes;
+    lanes |= lanes >> 2;
+    return ((lanes | lanes >> 1) & 0x1111111111111111) * 15;
 }
 
 Lanes& Wavefront::memory_operand(unsigned number, unsigned channel) {
@@ -61,7 +62,8 @@ void Wavefront::fault(std::string_view what, LaneMask lanes) const {
 
 void Wavefront::hazard(std::string_view what, LaneMask lanes) {
     if (!device.executable.lenient) fault(what, lanes);
-    if (device.warned.insert(place).second) device.report.warnings.push_back(describe(Severity::warning, what, lanes));
+    if (device.report.warned.insert(place).second)
+        device.report.warnings.push_back(describe(Severity::warning, what, lanes));
 }
 
 Diagnostic Wavefront::describe(Severity severity, std::string_view what, LaneMask lanes) const {
@@ -76,14 +78,35 @@ Diagnostic Wavefront::describe(Severity severity, std::string_view what, LaneMas
     std::string where = concat("in '", kernel.name, "' at CF ", cf, " (", op.name, ')');
     if (place.step) append(where, op.form == isa::CfForm::alu ? ", group " : ", fetch ", number);
     const Grid& grid = device.dispatch.grid;
-    if (lanes == 0) {
+    if (stage() != Stage::kernel) {
+        if (lanes != 0) append(where, "; ", invocation_name(*device.pipeline, *LanesOf{lanes}));
+    } else if (lanes == 0) {
         append(where, "; wavefront ", index);
     } else {
         const uint32_t item = index * device.chip.wavefront + *LanesOf{lanes};
         append(where, "; work-item ", coordinates(grid.local_id(item), grid.dimensions));
     }
-    append(where, " of work-group ", coordinates(device.group_id, grid.dimensions));
+    if (stage() == Stage::kernel) append(where, " of work-group ", coordinates(device.group_id, grid.dimensions));
     return {severity, statement < positions.size() ? positions[statement] : kernel.position, std::string(what), where};
+}
+
+Vec4 swizzled(const Lanes* channels, const isa::Swizzle& swizzle, unsigned lane) {
+    Vec4 vector;
+    for (unsigned i = 0; const isa::Select select : swizzle) {
+        const Word word = select <= isa::Select::w      ? channels[unsigned(select)][lane]
+                          : select == isa::Select::zero ? Word{0}
+                          : select == isa::Select::one  ? Word{float_one}
+                                                        : poison_word;
+        vector.set(i++, word.bits, word.poison == 0);
+    }
+    return vector;
+}
+
+void deliver(Lanes* channels, const isa::Swizzle& swizzle, unsigned lane, const std::array<Word, 6>& choices) {
+    for (unsigned i = 0; i < isa::channel_count; ++i) {
+        const auto select = static_cast<unsigned>(swizzle[i]);
+        if (swizzle[i] != isa::Select::masked) channels[i].set(lane, select < 6 ? choices[select] : poison_word);
+    }
 }
 
 }  // namespace terac::sim

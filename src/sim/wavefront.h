@@ -1,9 +1,8 @@
 // The state of a launch and of its wavefronts, and the units that work on it: one file each for control flow, the ALU,
-// the LDS, fetches and writes.
+// the LDS, fetches, textures, writes and the graphics pipeline.
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +13,12 @@
 
 namespace terac::sim {
 
-// An instruction: a CF index and, within its clause, a group or a fetch.
-struct Place {
-    uint32_t cf = 0;
-    std::optional<uint32_t> step;
-    auto operator<=>(const Place&) const = default;
+// What a shader runs on.
+struct Pipeline {
+    const shader::Bindings& bindings;
+    const shader::Batch& batch;
+    std::vector<shader::Outcome>& outcomes;
+    size_t first = 0;  // the vertex or pixel in lane 0
 };
 
 // What all wavefronts of a launch share. One work-group runs at a time.
@@ -28,16 +28,15 @@ struct Device {
     const isa::Program& program;
     const isa::Resources& resources;
     const Options& options;
-    Dispatch& dispatch;
+    Dispatch& dispatch;  // empty for a shader
+    Report& report;
+    const Pipeline* pipeline = nullptr;
     Memory text;
     WriteLog writes;
 
     Grid::Size group_id{};
     uint64_t groups_started = 0;
     Memory lds;
-
-    Report report;
-    std::set<Place> warned;
 };
 
 // An entry of the control-flow stack.
@@ -50,6 +49,7 @@ struct Frame {
     LaneMask continued = 0;
     uint32_t trips = 0;
     uint32_t return_to = 0;
+    bool is_whole_quad = false;
 };
 
 // A GPR write of the group before, as far as forwarding cares.
@@ -65,7 +65,8 @@ struct ClauseState {
     std::array<isa::KcacheSet, 4> kcache{};
     std::array<SlotResults, 2> results;  // of this group and of the one before, in turn
     unsigned current = 0;
-    Lanes address;  // AR
+    std::array<Lanes, isa::channel_count> address;  // AR, of which Evergreen and Cayman have only x
+    LaneMask entered = 0;                           // the lanes that were active, before the clause's mode changed that
     LaneMask predicate = 0;
     LaneMask poisoned_predicate = 0;
     std::array<LaneMask, 4> failed{};  // by what UPDATE_EXEC_MASK does with them: see isa::OutputModifier
@@ -80,11 +81,21 @@ struct PrivateWord {
     std::array<Ticket, max_lanes> written{};
 };
 
+// What texture instructions leave for later ones of the same clause.
+struct TextureState {
+    Vec4 across = undefined_vec4, down = undefined_vec4, offsets = undefined_vec4;
+};
+
 struct Wavefront {
     Wavefront(Device& owner, unsigned number);
 
-    // Makes this the wavefront of its number in the device's current work-group.
-    void start();
+    // Starts anew, with as many of these work-items, vertices or pixels as fit.
+    void start(size_t waiting);
+
+    Stage stage() const { return device.executable.kernel.stage; }
+    const shader::Interface& interface() const { return device.executable.kernel.interface; }
+    // Every lane of each quad that has one of these.
+    LaneMask whole_quads(LaneMask lanes) const;
 
     // Null for an ordinary GPR at or above NUM_GPRS, which belongs to another wavefront.
     Lanes* gpr(unsigned number, unsigned channel) {
@@ -116,17 +127,18 @@ struct Wavefront {
     // A fault that llc's code may commit and yet work, at least sometimes.
     void hazard(std::string_view what, LaneMask lanes = 0);
     [[noreturn]] void unsupported(std::string_view what) const {
-        fault(concat("the simulator runs no ", what, ": kernels cannot rely on that"));
+        fault(concat("the simulator runs no ", what, ": programs cannot rely on that"));
     }
 
     Device& device;
     unsigned index;  // in the work-group
-    LaneMask launched;
-    Width width;
+    LaneMask launched = 0;
+    Width width{0};
 
     Place place;
     uint64_t steps = 0;
     LaneMask active = 0;
+    LaneMask valid = 0;  // not the pixels that are killed, or outside their triangle
     std::vector<Frame> stack;
     ClauseState clause;
 
@@ -134,6 +146,8 @@ struct Wavefront {
     std::array<Lanes, (isa::gpr_addresses - isa::first_clause_temporary) * 4> temporaries;
     std::vector<PrivateWord> scratch;
     PrivateWord returned;
+    std::array<TextureState, max_lanes> texture;
+    std::array<bool, 3> exports_done{};  // by isa::ExportType
 
 private:
     Diagnostic describe(Severity severity, std::string_view what, LaneMask lanes) const;
@@ -150,8 +164,33 @@ Stop run_alu_groups(Wavefront& wave, const isa::CfInst& clause);
 void run_lds_operation(Wavefront& wave, const isa::AluInst& inst, const Sources& sources, LaneMask lanes);
 
 void run_fetch(Wavefront& wave, const isa::Fetch& fetch);
-void write_scratch(Wavefront& wave, const isa::Export& output);
+void run_texture_fetch(Wavefront& wave, const isa::Fetch& fetch, LaneMask lanes);
+// On R600 the same instruction reads too.
+void access_scratch(Wavefront& wave, const isa::Export& output);
 void write_rat(Wavefront& wave, const isa::CfInst& inst);
+
+void start_shader(Wavefront& wave);
+void fetch_attributes(Wavefront& wave);
+// One slot of an INTERP_*. `sources` has those of all slots.
+void interpolate(Wavefront& wave, const isa::AluInst& inst, std::span<const Sources> sources, LaneMask lanes,
+                 Lanes& result);
+void kill(Wavefront& wave, LaneMask lanes);
+void run_export(Wavefront& wave, const isa::CfInst& inst);
+// Nothing unless the opcode writes a vertex shader's stream.
+std::optional<unsigned> stream_buffer_of(isa::CfOp op);
+void write_stream(Wavefront& wave, const isa::Export& data, unsigned buffer);
+void end_shader(Wavefront& wave);
+
+// These fault if nothing is bound there.
+const Memory& constant_buffer(const Wavefront& wave, unsigned number);
+const Image& bound_image(const Wavefront& wave, unsigned resource);
+Image& written_image(const Wavefront& wave, unsigned rat);
+SamplerState bound_sampler(const Wavefront& wave, const isa::Fetch& fetch);
+
+// What a swizzle takes from the four channels of a GPR.
+Vec4 swizzled(const Lanes* channels, const isa::Swizzle& swizzle, unsigned lane);
+// Hands a fetch's result to the four channels of a GPR. `choices` has what x, y, z, w, 0 and 1 select.
+void deliver(Lanes* channels, const isa::Swizzle& swizzle, unsigned lane, const std::array<Word, 6>& choices);
 
 // The buffer that holds these bytes of the global pool. A load may run on to the next multiple of 16 bytes.
 Buffer& global_buffer(Wavefront& wave, unsigned lane, uint64_t address, unsigned size, bool is_load);

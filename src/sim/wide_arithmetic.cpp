@@ -1,5 +1,5 @@
-// The opcodes whose slots work together: doubles and reductions. A double is fed high word first, and comes out low
-// word first. Any poison in what an operation reads spoils its whole result.
+// The opcodes whose slots work together: doubles, reductions and CUBE. A double is fed high word first, and comes out
+// low word first. Any poison in what an operation reads spoils its whole result.
 #include <algorithm>
 #include <cfloat>
 
@@ -102,6 +102,15 @@ private:
         })));
     }
 
+    // The sources must be z, z, x, y and y, x, z, z of one direction.
+    Results cube() {
+        const uint32_t x = word(2, 0), y = word(3, 0), z = word(0, 0);
+        poisoned_ |=
+            std::array{word(1, 0), word(0, 1), word(1, 1), word(2, 1), word(3, 1)} != std::array{z, y, x, z, z};
+        const auto [t, s, major, face] = cube_face(to_float(x), to_float(y), to_float(z));
+        return {{{give_float(t)}, {give_float(s)}, {give_float(major)}, {from_float(face)}}};
+    }
+
     std::optional<Results> evaluate() {
         switch (inst_.op) {
         case ADD_64: return give(number(0) + number(1));
@@ -126,6 +135,7 @@ private:
         case RECIPSQRT_64:
         case RECIPSQRT_CLAMPED_64:
         case SQRT_64: return estimate();
+        case CUBE: return cube();
         case DOT4: return dot(legacy_product);
         case DOT4_IEEE: return dot(ieee_product);
         case MAX4:
@@ -150,7 +160,9 @@ private:
 
 }  // namespace
 
-bool is_wide(AluOp op) { return info(op).is_64_bit() || info(op).kind == isa::AluKind::reduces || op == FLT_TO_UINT4; }
+bool is_wide(AluOp op) {
+    return info(op).is_64_bit() || info(op).kind == isa::AluKind::reduces || op == FLT_TO_UINT4 || op == CUBE;
+}
 
 bool compute_wide(const isa::AluInst& inst, std::span<const Sources> sources, const Arithmetic& how,
                   std::span<Lanes> results) {

@@ -35,6 +35,7 @@ struct Buffer {
 
 struct BoundImage {
     uint32_t argument = 0;
+    bool is_written = false;
     Image image;
 };
 
@@ -47,7 +48,8 @@ struct Dispatch {
     Memory arguments;
     std::vector<Buffer> buffers;  // by rising address, the first at 0
     uint32_t shared_bytes = 0;    // the local memory that the arguments ask for, beyond the kernel's own
-    std::vector<BoundImage> images;
+    std::vector<BoundImage> images;  // these two are in the order of the arguments
+    std::vector<uint32_t> samplers;
 
     // The last buffer that starts at or before `address`. The caller checks the end.
     Buffer* buffer_before(uint32_t address) {

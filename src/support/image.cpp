@@ -6,6 +6,7 @@
 
 #include "support/bits.h"
 #include "support/half.h"
+#include "support/text.h"
 
 namespace terac {
 namespace {
@@ -196,6 +197,15 @@ void Image::complete_levels() {
             store(point, average(*this, point, level - 1), level);
         }
     }
+}
+
+std::string outside_message(const Image& image, Image::Point point) {
+    std::string place, size;
+    for (unsigned axis = 0; axis < image.axes(); ++axis) {
+        append(place, axis == 0 ? "" : ", ", point[axis]);
+        append(size, axis == 0 ? "" : " by ", image.size[axis]);
+    }
+    return concat("a write to (", place, ") is outside the image, which is ", size);
 }
 
 }  // namespace terac

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "support/memory.h"
@@ -77,5 +78,8 @@ struct Image {
     // Adds the missing levels, each the average of the one before. Integers are picked, not averaged.
     void complete_levels();
 };
+
+// What to say of a write to a point that the image does not contain.
+std::string outside_message(const Image& image, Image::Point point);
 
 }  // namespace terac
