@@ -41,8 +41,8 @@ struct Shader {
         std::string text;
         try {
             sim::Report report;
-            for (const Outcome& outcome : sim::simulate(executable, bindings, batch, report)) {
-                append(text, text.empty() ? "" : "; ", outcome.is_killed ? "killed" : "");
+            for (unsigned count = 0; const Outcome& outcome : sim::simulate(executable, bindings, batch, report)) {
+                append(text, count++ == 0 ? "" : "; ", outcome.is_killed ? "killed" : "");
                 for (unsigned i = 0; i < 4 && !outcome.is_killed; ++i)
                     if (outcome.outputs[0].defines(i)) append(text, i == 0 ? "" : " ", outcome.outputs[0].number(i));
             }
@@ -122,7 +122,7 @@ TEST_CASE("a vertex shader takes attributes and uniforms, and exports") {
 
 TEST_CASE("a vertex shader writes streams and fetches rows of a block") {
     Shader shader = vertex_shader();
-    CHECK(shader.run("cypress", vertex("ALU:\n0 x: MOV R3.x, 1\nVTX:\nVFETCH R2.xyzw, R3.x, fc0", "xw__")) == "; ");
+    CHECK(shader.run("cypress", vertex("ALU:\n0 x: MOV R3.x, 3\nVTX:\nVFETCH R2.xyzw, R3.x, fc0", "xw__")) == "; ");
     CHECK(shader.run("latte", vertex("ALU:\n0 x: MOV R3.x, 0x2\nVTX:\nVFETCH R2.xyzw, R3.x, fc128", "xw__")) ==
           "8 11; 8 11");
     shader.interface.outputs = {{.role = Output::Role::stream, .format = {.size = 2}, .location = 1, .index = 5}};
@@ -159,12 +159,12 @@ TEST_CASE("varyings are interpolated") {
     CHECK(shader.run("rv770", "EXP_DONE: PIX0, R0.xw__") == "0.125 0; 0.625 2; 0.125 8; 0.625 10");
     shader.interface.inputs[0].gpr.reset();
     shader.interface.barycentrics = {Interpolation::perspective};
-    const std::array sources{"R0.y, Param0.x", "R0.x, Param0.y", "R0.y, Param0.z", "R0.x, Param0.w"};
+    const std::array sources{"R0.y, SEL(448).x", "R0.x, SEL(448).y", "R0.y, SEL(448).z", "R0.x, SEL(448).w"};
     const std::string both =
         "ALU:\n0 " + four_slots("INTERP_XY", sources, "xy") + "1 " + four_slots("INTERP_ZW", sources, "zw");
     for (const char* chip : {"cypress", "cayman"}) {
         CHECK(shader.run(chip, pixel(both, "xw__")) == "0.125 0; 0.625 2; 0.125 8; 0.625 10");
-        CHECK(shader.run(chip, pixel("ALU:\n0 x: INTERP_LOAD_P20 R2.x, Param0.w")) == "16; 16; 16; 16");
+        CHECK(shader.run(chip, pixel("ALU:\n0 x: INTERP_LOAD_P20 R2.x, SEL(448).w")) == "16; 16; 16; 16");
     }
 }
 
@@ -183,7 +183,7 @@ TEST_CASE("each texture instruction finds its operands") {
         CHECK(fetch(chip,
                     "SET_GRADIENTS_H R2.____, R0.x000, t0, s0\nSET_GRADIENTS_V R2.____, R0.0000, t0, s0\n"
                     "SAMPLE_G R2.xyzw, R0.xy0x, t0, s0") == "0; 4.5; 8; 12.5");
-        CHECK(fetch(chip, "SAMPLE_G R2.xyzw, R0.xy0x, t0, s0") == "");
+        CHECK(fetch(chip, "SAMPLE_G R2.xyzw, R0.xy0x, t0, s0") == "; ; ; ");
         CHECK(fetch(chip, "GET_GRADIENTS_V R2.xyzw, R0.wyxx, t0, s0", "xyz_").starts_with("8 0.5 0; 8 0.5 0"));
         CHECK(fetch(chip, "GET_LOD R2.xyzw, R0.xy0x, t0, s0", "xy__").starts_with("1 1;"));
         CHECK(fetch(chip, "LD R2.xyzw, R0.0000, t0, s0 YOFFSET(2.0)", "xw__").starts_with("8 1;"));
@@ -198,7 +198,7 @@ TEST_CASE("a gradient under a branch needs the whole quad") {
     const auto branched = [](const char* mode) {
         return pixel(concat(
             "ALU_PUSH_BEFORE:\n0 x: MOV R2.x, 0.0f\n1 x: PRED_SETGT ____, R0.w, 1.0f UPDATE_EXEC_MASK\nALU: ", mode,
-            "\n2 x: ADD R1.x, R0.w, R0.w\nTEX:\nGET_GRADIENTS_H R2.x___, R1.xxxx, t0, s0\nPOP"));
+            "\n2 x: ADD R1.x, R0.w, R0.w\nTEX:\nGET_GRADIENTS_H R2.x___, R1.xxxx, t0, s0\nPOP POP_CNT(1)"));
     };
     CHECK(shader.run("rv770", branched("")) == "0; ; ; ");
     CHECK(shader.run("rv770", branched("WHOLE_QUAD_MODE")) == "0; 4; 4; 4");

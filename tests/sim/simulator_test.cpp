@@ -136,7 +136,7 @@ TEST_CASE("simulator: slots that work together") {
     CHECK(run(doubles + result, on("cayman")) == "1 0 -1 -2");
     CHECK(run(alu({"x: ADD_64 R3.x, 0, 0"})) == "ADD_64 must fill 2 slots");
     CHECK(run(alu({"x: FMA R2.x, 0, 0, 0"}), on("barts")) == "barts has no FMA");
-    CHECK_HAS(run(alu({"x: KILLE ____, 0, 0"})), "the simulator runs no KILLE");
+    CHECK_HAS(run(alu({"x: KILLE ____, 0, 0"})), "only a pixel shader can kill");
 }
 
 TEST_CASE("simulator: predicates") {
