@@ -125,8 +125,9 @@ private:
             for (const Value operand : f_.fields(user)) {
                 if (!loop_.defines(operand) || operand < f_[block].first || !is_arithmetic(f_[operand].op)) continue;
                 const InstPlan& plan = plan_[operand];
-                if (plan.use_count == 1 && !plan.is_single && !plan.leader &&
-                    plan.is_serial == plan_[access].is_serial && chain.size() < max_sunk_insts)
+                // The serial part sees only what escapes from under a guard.
+                const bool can_move = plan.is_serial == plan_[access].is_serial || !plan_[block].is_guarded;
+                if (plan.use_count == 1 && !plan.is_single && !plan.leader && can_move && chain.size() < max_sunk_insts)
                     chain.push_back(operand);
             }
         };
