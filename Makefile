@@ -22,7 +22,7 @@ TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOUR
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
-.PHONY: all test tools fuzz conformance bench sanitize lint format clean help have-doctest
+.PHONY: all test tools fuzz conformance csmith bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -64,6 +64,9 @@ settings = $(foreach name,$(1),'$(name)=$($(name))')
 
 conformance: $(BUILD)/terac $(BUILD)/conformance ## run piglit's OpenCL tests; needs clang-19, libclc-19 and piglit
 	@$(BUILD)/conformance $(call settings,CPU WITH FILTER FLAGS APPROXIMATE PIGLIT EXTRA CACHE)
+
+csmith: $(BUILD)/terac $(BUILD)/csmith ## run csmith's random C programs; needs clang-19, csmith and libcsmith-dev
+	@$(BUILD)/csmith $(call settings,SEED COUNT CPU FLAGS CACHE)
 
 bench: $(BUILD)/terac $(BUILD)/bench ## measure terac beside llc, with IR=FOLDER and LAUNCHES=FOLDER; needs llvm-22
 	@$(BUILD)/bench $(call settings,CPU IR LAUNCHES ONLY FILTER FLAGS RUNS CACHE)
