@@ -51,21 +51,31 @@ int schedule(Function& function, const Liveness& liveness, const Options& option
     return peak;
 }
 
-bool try_generate(const ir::Function& lowered, const Options& options, Budget budget, isa::Kernel& kernel) {
+bool try_generate(const ir::Function& lowered, const Options& options, Budget budget, Stopwatch& stopwatch,
+                  isa::Kernel& kernel) {
     Function function = select(lowered, options.chip);
     function.scratch_rows = options.scratch_rows;
+    stopwatch.lap("select");
     coalesce(function);
+    stopwatch.lap("coalesce");
     tidy_control(function, options.chip);
+    stopwatch.lap("control");
     Liveness liveness(function);
-    if (schedule(function, liveness, options, budget.wanted) > budget.limit) {
+    stopwatch.lap("liveness");
+    const int pressure = schedule(function, liveness, options, budget.wanted);
+    stopwatch.lap("schedule");
+    if (pressure > budget.limit) {
         spill(function, liveness, budget.limit);
         liveness = Liveness(function);
+        stopwatch.lap("spill");
     }
     if (function.scratch_rows > isa::max_scratch_elements)
         throw Error(kernel.position,
                     concat("'", kernel.name, "' has more live values than registers and scratch can hold"));
     Packed packed = pack(function, liveness, options.chip, budget.wanted);
+    stopwatch.lap("pack");
     const auto gprs = number_registers(packed, function, liveness, options.array_rows, options.max_gprs);
+    stopwatch.lap("number");
     if (!gprs) return false;
 
     kernel.program = emit(std::move(packed), function, options.chip);
@@ -73,6 +83,7 @@ bool try_generate(const ir::Function& lowered, const Options& options, Budget bu
     kernel.resources.stack_size = used_stack_size(kernel.program, options.chip);
     kernel.resources.scratch_bytes = function.scratch_rows * isa::scratch_element_bytes;
     kernel.resources.services = used_services(kernel.program);
+    stopwatch.lap("emit");
     return true;
 }
 
@@ -88,11 +99,11 @@ void check_stack(const isa::Kernel& kernel, const isa::Chip& chip) {
 
 }  // namespace
 
-void generate(const ir::Function& lowered, const Options& options, isa::Kernel& kernel) {
+void generate(const ir::Function& lowered, const Options& options, Stopwatch& stopwatch, isa::Kernel& kernel) {
     const uint32_t gprs = options.max_gprs - options.array_rows;
     Budget budget{static_cast<int>(4 * std::min(gprs, wanted_gprs)), static_cast<int>(4 * gprs) + clause_temporaries};
     const size_t trace_size = options.trace ? options.trace->size() : 0;
-    while (!try_generate(lowered, options, budget, kernel)) {
+    while (!try_generate(lowered, options, budget, stopwatch, kernel)) {
         if (budget.limit == min_spill_limit && budget.wanted == 0)
             throw Error(kernel.position, concat("'", kernel.name, "' does not fit in ", options.max_gprs, " GPRs"),
                         "allow it more with --max-gprs");

@@ -6,6 +6,7 @@
 #include "codegen/direction.h"
 #include "ir/function.h"
 #include "isa/module.h"
+#include "support/stopwatch.h"
 
 namespace terac::codegen {
 
@@ -19,6 +20,6 @@ struct Options {
 };
 
 // Fills in the kernel's program, and its resources except for the LDS.
-void generate(const ir::Function& lowered, const Options& options, isa::Kernel& kernel);
+void generate(const ir::Function& lowered, const Options& options, Stopwatch& stopwatch, isa::Kernel& kernel);
 
 }  // namespace terac::codegen

@@ -108,7 +108,8 @@ const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& option
 }
 
 isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lower::Tables& tables,
-                           const isa::Chip& chip, const CompileOptions& options, std::string& log) {
+                           const isa::Chip& chip, const CompileOptions& options, Stopwatch& stopwatch,
+                           std::string& log) {
     const ir::Signature& signature = module.functions[id].signature;
     lower::Arguments arguments = lower::lay_out_arguments(signature);
     uint32_t& work_group = arguments.signature.max_work_group;
@@ -122,8 +123,11 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     for (const Pass& pass : passes) {
         if (pass.level > options.level || std::ranges::count(options.disabled, pass.name) != 0) continue;
         if (Result result = pass.run(function, context)) function = std::move(*result);
+        stopwatch.lap(pass.name);
         if (pass.name == options.print_after) log += ir::print(module, function);
-        if (options.verify) ir::verify(module, function);
+        if (!options.verify) continue;
+        ir::verify(module, function);
+        stopwatch.lap("verify");
     }
 
     isa::Kernel kernel{
@@ -133,7 +137,7 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     codegen::generate(function,
                       {chip, max_gprs, context.frame.register_rows, context.frame.scratch_rows, options.direction,
                        options.trace_schedule ? &log : nullptr},
-                      kernel);
+                      stopwatch, kernel);
     return kernel;
 }
 
@@ -154,13 +158,17 @@ std::vector<std::string_view> optional_pass_names() {
 
 isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log) {
     isa::Module compiled{&chip_for(module, options)};
+    Stopwatch stopped;
+    Stopwatch& stopwatch = options.stopwatch ? *options.stopwatch : stopped;
     lower::Tables tables = lower::lay_out_tables(module);
+    stopwatch.lap("tables");
     for (const ir::FunctionId id : module.functions.ids())
         if (const ir::Function& function = module.functions[id]; function.signature.is_kernel && function.is_defined())
-            compiled.kernels.push_back(compile_kernel(module, id, tables, *compiled.chip, options, log));
+            compiled.kernels.push_back(compile_kernel(module, id, tables, *compiled.chip, options, stopwatch, log));
     compiled.data = std::move(tables.bytes);
     if (const mc::Diagnostics faults = mc::check(compiled); !faults.empty())
         internal_error("the back end", faults.front().message);
+    stopwatch.lap("check");
     return compiled;
 }
 

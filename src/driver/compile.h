@@ -7,6 +7,7 @@
 #include "ir/module.h"
 #include "isa/module.h"
 #include "support/remarks.h"
+#include "support/stopwatch.h"
 
 namespace terac::driver {
 
@@ -24,6 +25,7 @@ struct CompileOptions {
     std::string print_after;                 // the name of a pass
     std::vector<std::string_view> disabled;  // some of optional_pass_names()
     Remarks* remarks = nullptr;              // null if nobody collects them
+    Stopwatch* stopwatch = nullptr;          // likewise
 };
 
 // The names of the passes, in order.

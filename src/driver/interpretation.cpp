@@ -36,6 +36,7 @@ std::vector<Parameter> parameters_of(const ir::Signature& signature) {
 
 Dispatch interpret(const ir::Module& module, const Launch& launch, uint64_t step_limit) {
     const ir::Function& kernel = kernel_for(module, launch);
+    require_local_size(launch, kernel.signature.local_size);
     if (launch.grid.group_size() > kernel.signature.max_work_group)
         throw Error(launch.position, concat("the kernel allows ", kernel.signature.max_work_group,
                                             " work-items in a group, and the launch has ", launch.grid.group_size()));

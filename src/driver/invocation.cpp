@@ -40,16 +40,21 @@ struct Log {
     ~Log() { std::fwrite(text.data(), 1, text.size(), stderr); }
 };
 
-mc::Object compile_object(const Invocation& invocation, const Source& input) {
+mc::Object compile_object(Invocation& invocation, const Source& input) {
     const Options& options = invocation.options;
     Remarks remarks(options.remarks);
     CompileOptions compiler = options.compiler;
     compiler.chip = options.chip;
     compiler.remarks = &remarks;
+    compiler.stopwatch = &invocation.stopwatch;
     Log log;
-    const isa::Module compiled = compile(read_module(input), compiler, log.text);
+    const ir::Module module = read_module(input);
+    invocation.stopwatch.lap("read");
+    const isa::Module compiled = compile(module, compiler, log.text);
     log.text += remarks.render(invocation.sources);
-    return mc::encode_module(compiled);
+    mc::Object object = mc::encode_module(compiled);
+    invocation.stopwatch.lap("encode");
+    return object;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "driver/options.h"
 #include "mc/object.h"
 #include "support/source.h"
+#include "support/stopwatch.h"
 
 namespace terac::driver {
 
@@ -16,6 +17,7 @@ struct Failure {};
 struct Invocation {
     Options options;
     Sources sources;
+    Stopwatch stopwatch;
 
     // Prints to standard error, then throws Failure if there was an error among them.
     void report(std::span<const Diagnostic> diagnostics) const;

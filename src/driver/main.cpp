@@ -69,7 +69,10 @@ void dispatch(Invocation& invocation, std::span<const std::string_view> words) {
         const bool is_short = options.operands.size() < command->operands;
         throw UsageError{concat(is_short ? "too few" : "too many", " files for ", usage_of(*command))};
     }
+    if (options.time_passes) invocation.stopwatch.start();
     command->run(invocation);
+    invocation.stopwatch.lap(command->name.empty() ? "write" : command->name);
+    std::fputs(invocation.stopwatch.render().c_str(), stderr);
 }
 
 int run_command_line(std::span<const std::string_view> words) {

@@ -91,6 +91,8 @@ constexpr Option option_table[] = {
      [](Options& o, const Value& v) { v.choices(optional_pass_names(), o.compiler.disabled); }},
     {"--remarks", "", compiler_options, "say what was done with each loop and bundle, or why not",
      [](Options& o, const Value&) { o.remarks = true; }},
+    {"--time-passes", "", compiler_options, "print the CPU time of each pass and step",
+     [](Options& o, const Value&) { o.time_passes = true; }},
     {"--verify", "", compiler_options, "verify the IR after every pass",
      [](Options& o, const Value&) { o.compiler.verify = true; }},
     {"--json", "", json_options, "print JSON",

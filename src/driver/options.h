@@ -23,6 +23,7 @@ struct Options {
     bool json = false;
     bool interpret = false;
     bool remarks = false;
+    bool time_passes = false;
     std::string buffer_folder;  // --out
     CompileOptions compiler;    // but for the chip
     sim::Options simulator;

@@ -42,8 +42,19 @@ size_t choose_kernel(const Launch& launch, std::span<const std::string_view> ker
                 note);
 }
 
+void require_local_size(const Launch& launch, const Grid::Size& required) {
+    const Grid::Size& given = launch.grid.local;
+    if (std::ranges::equal(required, given,
+                           [](uint32_t wanted, uint32_t size) { return wanted == 0 || wanted == size; }))
+        return;
+    const auto spell = [](const Grid::Size& size) { return concat(size[0], ' ', size[1], ' ', size[2]); };
+    throw Error(launch.position,
+                concat("the kernel requires the local size ", spell(required), ", and the launch has ", spell(given)));
+}
+
 Simulation simulate(const mc::Object& object, const Launch& launch, const sim::Options& options) {
     const mc::Function& function = kernel_for(object, launch);
+    if (function.signature) require_local_size(launch, function.signature->local_size);
     const sim::Executable executable = sim::load_kernel(object, function);
     const isa::Resources& resources = executable.kernel.resources;
     Simulation simulation{.gprs = resources.gprs};

@@ -82,7 +82,8 @@ struct Signature {
     std::vector<Parameter> parameters;
     std::vector<Type> results;
     bool is_kernel = false;
-    uint32_t max_work_group = 256;  // in work-items
+    uint32_t max_work_group = 256;         // in work-items
+    std::array<uint32_t, 3> local_size{};  // what every launch must have; 0 leaves an axis free
     // A shader is no kernel, and has neither parameters nor results.
     Stage stage = Stage::kernel;
     shader::Interface interface = {};

@@ -130,6 +130,8 @@ private:
         if (signature.results.size() > max_results) in_.fail(name, concat("it has over ", max_results, " results"));
         if (is_kernel && in_.accept("max_work_group"))
             signature.max_work_group = in_.number("a work-group's size", 1, signature.max_work_group);
+        if (is_kernel && in_.accept("local_size"))
+            for (uint32_t& size : signature.local_size) size = in_.number("a local size", 0, UINT32_MAX);
         scope_.module.functions.add(Function(std::move(signature)));
         if (is_kernel || !in_.peek().ends_line()) skip_body(id);
     }

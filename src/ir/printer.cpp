@@ -142,6 +142,8 @@ private:
             append(out_, i == 0 ? " -> " : ", ", name_of(signature.results[i]));
         if (signature.is_kernel && signature.max_work_group != Signature{}.max_work_group)
             append(out_, " max_work_group ", signature.max_work_group);
+        if (const auto [x, y, z] = signature.local_size; (x | y | z) != 0)
+            append(out_, " local_size ", x, ' ', y, ' ', z);
     }
 
     void print_block(Block block) {

@@ -1,6 +1,7 @@
 // Kernels and modules: machine programs, with all that a loader must know of them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -65,6 +66,7 @@ struct Argument {
 struct Signature {
     std::vector<Argument> arguments;
     uint32_t max_work_group = default_max_work_group;
+    std::array<uint32_t, 3> local_size{};  // what every launch must have; 0 leaves an axis free
 };
 
 // A kernel or a shader.

@@ -202,7 +202,7 @@ TypeId FunctionTranslator::reduce(const Intrinsic& intrinsic) {
 
 // A kernel with a required work-group size is launched with no other.
 Value FunctionTranslator::query(Op op, unsigned dimension) {
-    const uint32_t required = out_.signature().is_kernel ? prototype_.required_size[dimension] : 0;
+    const uint32_t required = out_.signature().local_size[dimension];
     if (op == Op::local_size && required != 0) return out_.word(required);
     if (op == Op::local_id && required == 1) return out_.word(0);
     return out_.source(op, ir::i32, dimension);

@@ -46,6 +46,7 @@ void describe_kernel(const Types& types, const Prototype& prototype, ir::Signatu
         signature.parameters.push_back(kernel_parameter(types, parameter, signature.position));
         if (!parameter.name.empty() && parameter.name[0] > '9') signature.parameters.back().name = parameter.name;
     }
+    signature.local_size = prototype.required_size;
     const auto [x, y, z] = prototype.required_size;
     for (const uint64_t limit : {prototype.max_work_group, std::min<uint64_t>(uint64_t{x} * y, UINT32_MAX) * z})
         if (limit != 0 && limit < signature.max_work_group) signature.max_work_group = static_cast<uint32_t>(limit);

@@ -68,7 +68,7 @@ Tables lay_out_tables(const Module& module) {
 
 // Mesa counts alignment from the first argument, not from the start of the buffer.
 Arguments lay_out_arguments(const Signature& signature) {
-    Arguments arguments{{.max_work_group = signature.max_work_group}};
+    Arguments arguments{{.max_work_group = signature.max_work_group, .local_size = signature.local_size}};
     uint32_t end = 0;
     for (const Parameter& parameter : signature.parameters) {
         isa::Argument argument = describe(parameter);

@@ -101,6 +101,7 @@ private:
             {"reloc",          [](Assembler& a) { a.parse_relocation(); }},
             {"arg",            [](Assembler& a) { a.parse_argument(); }},
             {"max_work_group", [](Assembler& a) { a.signature().max_work_group = a.scanner_.integer(); }},
+            {"local_size",     [](Assembler& a) { a.parse_local_size(); }},
             {"gprs",           [](Assembler& a) { a.declared().gprs = a.scanner_.integer(UINT8_MAX); }},
             {"stack",          [](Assembler& a) { a.declared().stack_size = a.scanner_.integer(UINT8_MAX); }},
             {"lds",            [](Assembler& a) { a.declared().lds_bytes = a.scanner_.integer(UINT32_MAX - 3); }},
@@ -260,6 +261,13 @@ private:
         if (!kernel().config.empty()) refuse("a kernel with .config states all its resources there");
         declarations_.is_used = true;
         return declarations_;
+    }
+
+    void parse_local_size() {
+        for (unsigned axis = 0; uint32_t& size : signature().local_size) {
+            if (axis++ != 0) scanner_.expect(',');
+            size = scanner_.integer();
+        }
     }
 
     void parse_service() {

@@ -137,6 +137,8 @@ private:
 
     void print_signature(const isa::Signature& signature) {
         append(out_, ".max_work_group ", signature.max_work_group, '\n');
+        if (const auto [x, y, z] = signature.local_size; (x | y | z) != 0)
+            append(out_, ".local_size ", x, ", ", y, ", ", z, '\n');
         for (const isa::Argument& argument : signature.arguments) {
             append(out_, ".arg ", quoted(argument.name), ' ',
                    spelling::argument_kinds[static_cast<unsigned>(argument.kind)]);

@@ -30,6 +30,7 @@ enum RecordTag : uint32_t {
     chip_record = 1,
     kernel_record = 2,
     argument_record = 3,
+    local_size_record = 4,
     shader_record = 16,
     item_record = 17,  // of the interface of the shader before
 };

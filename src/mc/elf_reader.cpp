@@ -201,6 +201,9 @@ private:
             } else if (tag == elf::kernel_record) {
                 signature = &function_at(record.number()).signature.emplace();
                 signature->max_work_group = record.number();
+            } else if (tag == elf::local_size_record) {
+                if (!signature) damaged("a local size belongs to no kernel");
+                for (uint32_t& size : signature->local_size) size = record.number();
             } else if (tag == elf::argument_record) {
                 if (!signature) damaged("an argument belongs to no kernel");
                 signature->arguments.push_back(read_argument(record));

@@ -57,6 +57,24 @@ TEST_CASE_FIXTURE(Shell, "as, dis and check work on files and on pipes") {
     CHECK(read("k.o").starts_with("\177ELF"));
 }
 
+TEST_CASE_FIXTURE(Shell, "a required local size is kept in every form, and a launch is held to it") {
+    write("r.ll", "define amdgpu_kernel void @k() !reqd_work_group_size !0 { ret void }\n!0 = !{i32 4, i32 2, i32 1}");
+    write("right", "global 8 2\nlocal 4 2");
+    write("wrong", "global 8 4\nlocal 2 4");
+    expect("terac r.ll && terac r.ll -o r.tir && terac dis r.o -o r.s", 0);
+    for (const char* input : {"r.ll", "r.tir", "r.o", "r.s", "--interpret r.ll"}) {
+        expect(concat("terac run ", input, " right >/dev/null"), 0);
+        expect(concat("terac run ", input, " wrong"), 1, "requires the local size 4 2 1, and the launch has 2 4 1");
+    }
+}
+
+TEST_CASE_FIXTURE(Shell, "--time-passes names each step, and changes no byte") {
+    write("t.ll", "define amdgpu_kernel void @a() { ret void }\ndefine amdgpu_kernel void @b() { ret void }");
+    for (const char* line : {"1  read\n", "2  inline\n", "2  pack\n", "1  check\n", "1  encode\n", "1  write\n"})
+        expect("terac --time-passes t.ll -o timed.o", 0, line);
+    expect("terac t.ll && cmp t.o timed.o", 0);
+}
+
 TEST_CASE_FIXTURE(Shell, "stats counts what a kernel holds and needs") {
     expect(
         "terac stats k.s", 0,

@@ -131,10 +131,21 @@ std::optional<CsmithProgram> build_csmith_program(unsigned seed, const isa::Chip
     const fs::path ir = cache / concat(seed, '.', chip.name, ".O", level, ".ll");
     if (!fs::exists(ir)) {
         // csmith's header has functions on doubles, which no program calls.
-        output_of(clang_command(source, ir,
-                                {"-target", "r600--", concat("-mcpu=", chip.name), concat("-O", level), "-S",
-                                 "-emit-llvm", "-cl-std=clc++1.0", "-cl-no-stdinc", "-ffreestanding", "-Xclang",
-                                 "-cl-ext=+cl_khr_fp64"}));
+        std::vector<std::string> options = {"-target",
+                                            "r600--",
+                                            concat("-mcpu=", chip.name),
+                                            concat("-O", level),
+                                            "-S",
+                                            "-emit-llvm",
+                                            "-cl-std=clc++1.0",
+                                            "-cl-no-stdinc",
+                                            "-ffreestanding",
+                                            "-Xclang",
+                                            "-cl-ext=+cl_khr_fp64"};
+        // csmith points at the members of packed structs, and so breaks the alignment that clang would assume.
+        if (read_whole_file(source).find("#pragma pack") != std::string::npos)
+            options.emplace_back("-fmax-type-align=1");
+        output_of(clang_command(source, ir, options));
     }
     return CsmithProgram{ir, std::stoull(hash)};
 }

@@ -23,8 +23,11 @@ using Section = std::multimap<std::string, std::string>;
 
 constexpr uint8_t junk = 0xA5;  // fills a buffer that is only an output, so that a missing store shows
 
-// These reach past the ends of their own buffers.
+// These reach past the ends of their own buffers. So do the tests of vload3 from local and private memory, which first
+// copy 8 elements there from a buffer of 7.
 constexpr std::string_view overrunning_tests[] = {"bswap", "clz-optimizations", "constant-load", "pyrit-wpa-psk"};
+constexpr std::string_view overrunning_kernels[] = {"vload3_local_offset", "vload3_private_offset",
+                                                    "vload_half3_local_offset", "vload_half3_private_offset"};
 constexpr size_t overrun_bytes = 1024;
 
 // These expect what is not the answer, mostly a NaN, which piglit's runner takes as anything. `inputs` are the
@@ -181,7 +184,8 @@ std::string inputs_at(const driver::Launch& launch, size_t element, size_t outpu
 }
 
 void correct(const std::string& test, driver::Launch& launch) {
-    if (std::ranges::count(overrunning_tests, test) != 0) {
+    if (std::ranges::count(overrunning_tests, test) != 0 ||
+        std::ranges::count(overrunning_kernels, launch.kernel) != 0) {
         for (Argument& argument : launch.arguments) {
             if (argument.kind != Argument::Kind::buffer) continue;
             argument.memory.bytes.resize(argument.memory.size() + overrun_bytes);

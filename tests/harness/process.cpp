@@ -85,6 +85,17 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
     return run_in_child(execute, limits);
 }
 
+ProcessResult best_of(int runs, const std::vector<std::string>& command, const ProcessLimits& limits) {
+    ProcessResult best = run_process(command, limits);
+    for (int run = 1; run < runs && best.succeeded(); ++run) {
+        ProcessResult result = run_process(command, limits);
+        if (!result.succeeded()) return result;
+        best.cpu_seconds = std::min(best.cpu_seconds, result.cpu_seconds);
+        best.peak_rss_kib = std::min(best.peak_rss_kib, result.peak_rss_kib);
+    }
+    return best;
+}
+
 void require_program(const std::string& program, std::string_view package) {
     if (run_process({"sh", "-c", "command -v \"$0\"", program}).succeeded()) return;
     throw std::runtime_error(concat(program, " is missing: apt-get install ", package));

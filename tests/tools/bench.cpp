@@ -9,6 +9,7 @@
 #include "driver/simulation.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
+#include "harness/speed.h"
 #include "mc/elf.h"
 #include "support/text.h"
 
@@ -116,7 +117,7 @@ public:
         : settings_(settings), chip_(settings.chip()), cache_(fs::path(settings["CACHE"]) / chip_.name) {
         if (settings["IR"].empty()) throw std::runtime_error("IR must name a folder of .ll files");
         if (!only().empty() && only() != "modules" && only() != "launches") {
-            throw std::runtime_error("ONLY is modules or launches");
+            throw std::runtime_error("ONLY is modules, launches, scaling, levels or interfaces");
         }
         if (only() == "launches" && settings["LAUNCHES"].empty()) {
             throw std::runtime_error("LAUNCHES must name a folder of .launch files");
@@ -158,14 +159,9 @@ private:
 
     Measurement best_of_runs(const char* compiler, const std::vector<std::string>& command,
                              const harness::ProcessLimits& limits) const {
-        double seconds = INFINITY, kib = INFINITY;
-        for (int i = std::max(std::stoi(settings_["RUNS"]), 1); i > 0; --i) {
-            const harness::ProcessResult result = harness::run_process(command, limits);
-            if (!result.succeeded()) return {.failure = concat(compiler, ": ", result.failure())};
-            seconds = std::min(seconds, result.cpu_seconds);
-            kib = std::min(kib, double(result.peak_rss_kib));
-        }
-        return {{1000 * seconds, kib / 1024}};
+        const harness::ProcessResult best = harness::best_of(std::stoi(settings_["RUNS"]), command, limits);
+        if (!best.succeeded()) return {.failure = concat(compiler, ": ", best.failure())};
+        return {{1000 * best.cpu_seconds, double(best.peak_rss_kib) / 1024}};
     }
 
     bool measure_modules() const {
@@ -242,6 +238,9 @@ int main(int argc, char** argv) {
                                           {"RUNS", "5"},
                                           {"CACHE", build / "bench-cache"},
                                           {"WORK", build / "bench-objects"}});
+        if (settings["ONLY"] == "scaling") return harness::measure_scaling(settings);
+        if (settings["ONLY"] == "levels") return harness::measure_levels(settings);
+        if (settings["ONLY"] == "interfaces") return harness::measure_interfaces(settings);
         return Bench(settings).run();
     });
 }
