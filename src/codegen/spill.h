@@ -6,8 +6,9 @@
 
 namespace terac::codegen {
 
-// An instruction's sources and results always fit in this many.
-constexpr int min_spill_limit = 12;
+// An instruction's sources and results always fit in this many. Even in one channel they fit in as many GPRs, which
+// private arrays always leave free.
+constexpr int min_spill_limit = 8;
 
 // Liveness is out of date afterwards.
 void spill(Function& function, const Liveness& liveness, int limit);
