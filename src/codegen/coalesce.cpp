@@ -49,7 +49,7 @@ private:
                     if (var && var != f_.selector && !web_of_[var]) web_of_[var] = segments_.add({});
         if (segments_.empty()) return;
 
-        const Liveness liveness(f_);
+        const Liveness liveness(f_, [&](Var var) { return has_segments(var); });
         SegmentCollector collector(f_.variables.size());
         uint32_t time = UINT32_MAX - 1;
         const auto read = [&](Var var) {

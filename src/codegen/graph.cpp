@@ -14,11 +14,10 @@ bool may_meet(const Footprint& a, const Footprint& b) {
 }  // namespace
 
 // What is not in an ALU clause is ordered by the clauses themselves.
-void Graph::depend(Node earlier, Node later, uint32_t latency) {
+void Graph::depend(Node earlier, uint32_t latency) {
     if (!runs_in_alu((*this)[earlier].kind)) latency = 0;
     edges_.push_back({earlier, latency});
-    forward_.push_back({earlier, {later, latency}});
-    has_successor_[earlier] = 1;
+    ++starts_[earlier].successor;
 }
 
 void Graph::begin_life(Var var, Node writer) {
@@ -35,15 +34,15 @@ void Graph::add_registers(Node node) {
         ++info.reader_count;
         reads_.push_back(life);
         latest_readers_[life] = readers_.add({node, latest_readers_[life]});
-        if (info.writer) depend(info.writer, node, 1);
+        if (info.writer) depend(info.writer, 1);
     }
     for (const Var result : (*this)[node].results()) {
         if (!result) continue;
         if (const Life old = current_[result]) {
             for (Id<Reader> reader = latest_readers_[old]; reader; reader = readers_[reader].earlier)
-                if (readers_[reader].node != node) depend(readers_[reader].node, node, 0);
+                if (readers_[reader].node != node) depend(readers_[reader].node, 0);
             // The result of an LDS operation reaches its register a group late.
-            if (const Node writer = lives_[old].writer) depend(writer, node, (*this)[writer].kind == Kind::lds ? 2 : 1);
+            if (const Node writer = lives_[old].writer) depend(writer, (*this)[writer].kind == Kind::lds ? 2 : 1);
         }
         begin_life(result, node);
     }
@@ -52,8 +51,8 @@ void Graph::add_registers(Node node) {
 void Graph::add_memory(Node node, Chain& chain) {
     const Footprint& footprint = (*this)[node].footprint;
     if (footprint.writes) {
-        for (const Node read : chain.reads) depend(read, node, 0);
-        if (!chain.writes.empty()) depend(chain.writes.back(), node, 1);
+        for (const Node read : chain.reads) depend(read, 0);
+        if (!chain.writes.empty()) depend(chain.writes.back(), 1);
         chain.reads.clear();
         chain.writes.push_back(node);
         return;
@@ -61,7 +60,7 @@ void Graph::add_memory(Node node, Chain& chain) {
     chain.reads.push_back(node);
     for (size_t passed = 0; passed < chain.writes.size() && !footprint.is_fresh; ++passed) {
         const Node write = chain.writes[chain.writes.size() - 1 - passed];
-        if (passed == max_writes_passed || may_meet(footprint, (*this)[write].footprint)) return depend(write, node, 1);
+        if (passed == max_writes_passed || may_meet(footprint, (*this)[write].footprint)) return depend(write, 1);
     }
 }
 
@@ -69,8 +68,19 @@ void Graph::add_memory(Node node, Chain& chain) {
 void Graph::add_end(Node predicate) {
     for (const Node node : IdRange(Node(0), predicate)) {
         const bool fills_queue = (*this)[node].kind == Kind::lds && (*this)[node].result_count != 0;
-        if (fills_queue || has_successor_[node] == 0) depend(node, predicate, fills_queue ? 1 : 0);
+        if (fills_queue || starts_[node].successor == 0) depend(node, fills_queue ? 1 : 0);
     }
+}
+
+void Graph::reserve(size_t live_in) {
+    const size_t room = std::max<size_t>(size() + live_in + 1, 128);
+    if (starts_.capacity() >= room) return;
+    starts_.reserve(room);
+    lives_.reserve(room);
+    latest_readers_.reserve(room);
+    edges_.reserve(2 * room);
+    reads_.reserve(2 * room);
+    readers_.reserve(2 * room);
 }
 
 void Graph::build(std::span<const Inst> insts, std::span<const Var> live_in, std::span<const Var> live_out,
@@ -84,8 +94,7 @@ void Graph::build(std::span<const Inst> insts, std::span<const Var> live_in, std
     lives_.clear();
     latest_readers_.clear();
     readers_.clear();
-    forward_.clear();
-    has_successor_.assign(size(), 0);
+    reserve(live_in.size());
     for (Chain& chain : chains_) {
         chain.writes.clear();
         chain.reads.clear();
@@ -110,7 +119,17 @@ void Graph::build(std::span<const Inst> insts, std::span<const Var> live_in, std
     }
     mark_start();
     for (const Var var : live_out) lives_[current_[var]].is_live_out = true;
-    successors_.assign(size(), forward_);
+    find_successors();
+}
+
+// Each node's `successor` is a count on the way in, and the start of its list on the way out.
+void Graph::find_successors() {
+    uint32_t end = 0;
+    for (Starts& starts : starts_) starts.successor = end += starts.successor;
+    successors_.resize(end);
+    for (const Node node : nodes().reversed())
+        for (const Dependence edge : predecessors(node))
+            successors_[--starts_[edge.node].successor] = {node, edge.latency};
 }
 
 }  // namespace terac::codegen

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "codegen/machine.h"
-#include "support/groups.h"
 
 namespace terac::codegen {
 
@@ -43,7 +42,9 @@ public:
     std::span<const Dependence> predecessors(Node node) const {
         return {edges_.data() + starts_[node].edge, edges_.data() + starts_[node + 1].edge};
     }
-    std::span<const Dependence> successors(Node node) const { return successors_[node]; }
+    std::span<const Dependence> successors(Node node) const {
+        return {successors_.data() + starts_[node].successor, successors_.data() + starts_[node + 1].successor};
+    }
     // Each once.
     std::span<const Life> reads(Node node) const {
         return {reads_.data() + starts_[node].read, reads_.data() + starts_[node + 1].read};
@@ -53,6 +54,7 @@ public:
 private:
     struct Starts {
         uint32_t edge, read, life;
+        uint32_t successor = 0;
     };
     struct Reader {
         Node node;
@@ -67,12 +69,15 @@ private:
     void add_registers(Node node);
     void add_memory(Node node, Chain& chain);
     void add_end(Node predicate);
-    void depend(Node earlier, Node later, uint32_t latency);
+    // Of the node in hand.
+    void depend(Node earlier, uint32_t latency);
+    void reserve(size_t live_in);
+    void find_successors();
 
     std::span<const Inst> insts_;
     IdVector<Node, Starts> starts_;
     std::vector<Dependence> edges_;
-    Groups<Node, Dependence> successors_;
+    std::vector<Dependence> successors_;
     std::vector<Life> reads_;
     IdVector<Life, LifeInfo> lives_;
 
@@ -80,8 +85,6 @@ private:
     IdVector<Life, Id<Reader>> latest_readers_;
     IdVector<Id<Reader>, Reader> readers_;
     std::array<Chain, memory_count> chains_;
-    Groups<Node, Dependence>::Entries forward_;
-    IdVector<Node, uint8_t> has_successor_;
 };
 
 }  // namespace terac::codegen

@@ -1,53 +1,87 @@
 #include "codegen/liveness.h"
 
 namespace terac::codegen {
+namespace {
 
-Liveness::Liveness(const Function& function) {
-    const size_t block_count = function.blocks.size(), variable_count = function.variables.size();
-    Groups<Block, Block>::Entries edges;
-    Groups<Var, Block>::Entries early_reads, writes;
-    IdVector<Var, Block> read_in(variable_count), written_in(variable_count);
+// The variables that some block reads before it writes them. Only they can be live between blocks.
+using Crossing = Id<struct CrossingTag>;
+
+struct Survey {
+    IdVector<Crossing, Var> vars;
+    Groups<Crossing, Block> readers, writers;
+};
+
+Survey survey(const Function& function) {
+    struct Seen {
+        Block read, written;  // the latest block that did either
+        Crossing crossing;
+    };
+    IdVector<Var, Seen> seen(function.variables.size());
+    Survey found;
+    Groups<Crossing, Block>::Entries reads, writes;
+    std::vector<std::pair<Var, Block>> earlier_writes;
+    reads.reserve(4 * function.blocks.size());
     for (const Block block : function.blocks.ids()) {
-        const BlockCode& code = function.blocks[block];
         const auto read = [&](Operand operand) {
-            if (const Var var = operand.var();
-                var && written_in[var] != block && std::exchange(read_in[var], block) != block)
-                early_reads.emplace_back(var, block);
+            if (operand.kind != Operand::Kind::variable) return;
+            Seen& var = seen[operand.var()];
+            if (var.written == block || std::exchange(var.read, block) == block) return;
+            if (!var.crossing) var.crossing = found.vars.add(operand.var());
+            reads.emplace_back(var.crossing, block);
         };
+        // Most variables are written in one block, which needs no list.
         const auto write = [&](Var var) {
-            if (var && std::exchange(written_in[var], block) != block) writes.emplace_back(var, block);
+            if (const Block before = std::exchange(seen[var].written, block); before && before != block)
+                earlier_writes.emplace_back(var, before);
         };
+        const BlockCode& code = function.blocks[block];
         for (const Inst& inst : code.insts) {
             for (const Operand source : inst.sources()) read(source);
-            for (const Var result : inst.results()) write(result);
+            for (const Var result : inst.results())
+                if (result) write(result);
         }
         for (const Copy& copy : code.copies) read(copy.from);
         for (const Copy& copy : code.copies) write(copy.to);
-        for (const Block successor : code.successors)
-            if (successor) edges.emplace_back(successor, block);
     }
-    std::erase_if(writes, [&](const auto& write) { return !read_in[write.first]; });
-    const Groups<Block, Block> predecessors(block_count, edges);
-    const Groups<Var, Block> readers(variable_count, early_reads), writers(variable_count, writes);
+    writes.reserve(found.vars.size() + earlier_writes.size());
+    for (const Var var : found.vars)
+        if (seen[var].written) writes.emplace_back(seen[var].crossing, seen[var].written);
+    for (const auto& [var, block] : earlier_writes)
+        if (seen[var].crossing) writes.emplace_back(seen[var].crossing, block);
+    found.readers.assign(found.vars.size(), reads);
+    found.writers.assign(found.vars.size(), writes);
+    return found;
+}
+
+Groups<Block, Block> predecessors_of(const Function& function) {
+    Groups<Block, Block>::Entries edges;
+    edges.reserve(2 * function.blocks.size());
+    for (const Block block : function.blocks.ids())
+        for (const Block successor : function.blocks[block].successors)
+            if (successor) edges.emplace_back(successor, block);
+    return {function.blocks.size(), edges};
+}
+
+}  // namespace
+
+Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_wanted) {
+    const Survey found = survey(function);
+    const Groups<Block, Block> predecessors = predecessors_of(function);
 
     // For each block, the latest variable that was found to have each property there.
     struct Marks {
         Var written, live_in, live_out;
     };
-    IdVector<Block, Marks> marks(block_count);
+    IdVector<Block, Marks> marks(function.blocks.size());
     Groups<Block, Var>::Entries ins, outs;
+    ins.reserve(8 * function.blocks.size());
+    outs.reserve(8 * function.blocks.size());
     std::vector<Block> work;
-    for (const Var var : function.variables.ids()) {
-        if (var == function.selector) {
-            for (const Block block : function.blocks.ids()) {
-                ins.emplace_back(block, var);
-                outs.emplace_back(block, var);
-            }
-            continue;
-        }
-        if (!read_in[var]) continue;
-        for (const Block block : writers[var]) marks[block].written = var;
-        work.assign(readers[var].begin(), readers[var].end());
+    for (const Crossing crossing : found.vars.ids()) {
+        const Var var = found.vars[crossing];
+        if (var == function.selector || (is_wanted && !is_wanted(var))) continue;
+        for (const Block block : found.writers[crossing]) marks[block].written = var;
+        work.assign(found.readers[crossing].begin(), found.readers[crossing].end());
         while (!work.empty()) {
             const Block block = work.back();
             work.pop_back();
@@ -60,8 +94,13 @@ Liveness::Liveness(const Function& function) {
             }
         }
     }
-    in_.assign(block_count, ins);
-    out_.assign(block_count, outs);
+    for (const Block block : function.blocks.ids()) {
+        if (!function.selector) break;
+        ins.emplace_back(block, function.selector);
+        outs.emplace_back(block, function.selector);
+    }
+    in_.assign(function.blocks.size(), ins);
+    out_.assign(function.blocks.size(), outs);
 }
 
 }  // namespace terac::codegen

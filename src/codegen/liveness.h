@@ -1,6 +1,8 @@
 // Which variables are live at the ends of each block, and the stretches of time in which each is live.
 #pragma once
 
+#include <functional>
+
 #include "codegen/machine.h"
 #include "support/groups.h"
 
@@ -9,7 +11,8 @@ namespace terac::codegen {
 class Liveness {
 public:
     // Walks back from each use to the definitions, so it costs as much as the answer is long.
-    explicit Liveness(const Function& function);
+    // `is_wanted` narrows it to some variables.
+    explicit Liveness(const Function& function, const std::function<bool(Var)>& is_wanted = {});
 
     std::span<const Var> in(Block block) const { return in_[block]; }
     std::span<const Var> out(Block block) const { return out_[block]; }
@@ -26,7 +29,9 @@ struct Segment {
 // Collects segments from a backward walk over the code. An instruction at time t reads at t and writes at t + 1.
 class SegmentCollector {
 public:
-    explicit SegmentCollector(size_t variable_count) : last_reads_(variable_count, dead) {}
+    explicit SegmentCollector(size_t variable_count) : last_reads_(variable_count, dead) {
+        segments_.reserve(variable_count);
+    }
 
     bool is_live(Var var) const { return last_reads_[var] != dead; }
     void read(Var var, uint32_t time) {

@@ -11,11 +11,11 @@ void Pressure::reset(const Graph& graph) {
     early_growth_ = 0;
     issued_growth_.assign(graph.size() + 1, not_issued);
     live_after_.assign(graph.size(), 0);
-    unread_.clear();
+    unread_.resize(graph.lives().size());
     int live = 0;
     for (const Life life : graph.lives()) {
         const Graph::LifeInfo& info = graph[life];
-        unread_.add(info.reader_count);
+        unread_[life] = info.reader_count;
         if (!info.is_used()) continue;
         ++(info.writer ? live_after_[info.writer] : live);
         if (!info.is_live_out) --live_after_[info.last_reader];

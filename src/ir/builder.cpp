@@ -27,6 +27,11 @@ Type result_type(Op op, Type first, Type second) {
     }
 }
 
+// Older values come first and constants last, so that a rule has one order to match and twins look alike.
+void put_in_order(Op op, Type type, Value& a, Value& b) {
+    if (info(op).trait == commutes && b < a && is_variable(b) && !type.is_pointer()) std::swap(a, b);
+}
+
 }  // namespace
 
 Builder::Builder(Signature signature, bool irreducible, size_t expected_insts) : function_(std::move(signature)) {
@@ -39,6 +44,8 @@ Builder::Builder(const Function& old) : function_(old.signature) {
     function_.is_folded_ = old.is_folded_;
     function_.constants_ = old.constants_;
     function_.blocks_.reserve(old.blocks_.size());
+    exits_.reserve(old.blocks_.size());
+    dominators_.reserve(old.blocks_.size());
     labels_.reserve(old.blocks_.size());
     begin_entry(old.insts_.size() + old.insts_.size() / 4 + 16);
 }
@@ -46,19 +53,23 @@ Builder::Builder(const Function& old) : function_(old.signature) {
 void Builder::begin_entry(size_t expected_insts) {
     function_.insts_.reserve(expected_insts);
     function_.fields_.reserve(expected_insts * 2);
-    buckets_.resize(std::bit_ceil(expected_insts) * 2);
     position_ = function_.signature.position;
+    param_types_.reserve(expected_insts / 4);
+    param_values_.reserve(expected_insts / 4);
     for (const Parameter& parameter : function_.signature.parameters) param_types_.push_back(parameter.type);
     param_values_.resize(param_types_.size());
     open_block({}, param_types_);
 }
 
-Value Builder::append(Inst inst, Values fields) {
-    inst.position = position_;
-    inst.first_field = static_cast<uint32_t>(function_.fields_.size());
-    inst.field_count = static_cast<uint32_t>(fields.size());
+Value Builder::append(const Inst& inst, Values fields) {
+    const Value value = function_.insts_.next_id();
+    function_.insts_.push_back(inst);
+    Inst& added = function_.insts_.back();
+    added.position = position_;
+    added.first_field = static_cast<uint32_t>(function_.fields_.size());
+    added.field_count = static_cast<uint32_t>(fields.size());
     for (const Value field : fields) function_.fields_.push_back(field);
-    return function_.insts_.add(inst);
+    return value;
 }
 
 Builder::Numbered& Builder::bucket_of(const Inst& inst, Values fields) {
@@ -77,7 +88,8 @@ Builder::Numbered& Builder::bucket_of(const Inst& inst, Values fields) {
 // A twin that does not dominate this place loses its bucket: blocks come in an order that seldom returns to it.
 Value Builder::number(const Inst& inst, Values fields) {
     if (numbered_count_ * 2 >= buckets_.size()) {
-        for (const Numbered old : std::exchange(buckets_, std::vector<Numbered>(buckets_.size() * 4)))
+        const size_t size = std::max(buckets_.size() * 4, std::bit_ceil(function_.insts_.capacity() * 3 / 2));
+        for (const Numbered old : std::exchange(buckets_, std::vector<Numbered>(size)))
             if (old.value) bucket_of(function_[old.value], function_.fields(old.value)) = old;
     }
     Numbered& bucket = bucket_of(inst, fields);
@@ -97,8 +109,7 @@ Value Builder::emit(Op op, Value a, Value b, Value c, Flags flags) {
 }
 
 Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
-    // Older values come first and constants last, so that a rule has one order to match and twins look alike.
-    if (info(op).trait == commutes && b < a && is_variable(b) && !type.is_pointer()) std::swap(a, b);
+    put_in_order(op, type, a, b);
     const Operation operation{op, type, {a, b, c}, flags};
     const Values operands(operation.operands.data(), arity(op));
     if (!function_.is_folded_) return number({.op = op, .type = type, .flags = flags, .ones = type.mask()}, operands);
@@ -110,6 +121,11 @@ Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
     const uint64_t ones = possible_ones(function_, operation);
     if (ones == 0) return constant(type, 0);
     return number({.op = op, .type = type, .flags = flags, .ones = ones}, operands);
+}
+
+Value Builder::repeat(const Inst& like, std::array<Value, 3> operands) {
+    put_in_order(like.op, like.type, operands[0], operands[1]);
+    return number(like, {operands.data(), like.field_count});
 }
 
 Value Builder::resize(Value a, Type to) {

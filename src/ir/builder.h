@@ -57,6 +57,8 @@ public:
     Value emit(Op op, Value a, uint64_t b) { return emit(op, a, constant(Type::integer(type(a).bits()), b)); }
     // Any arithmetic; conversions need this one.
     Value emit(Op op, Type type, Value a, Value b = {}, Value c = {}, Flags flags = Flags::none);
+    // `like` once more, on operands that look to the folder as its own did.
+    Value repeat(const Inst& like, std::array<Value, 3> operands);
     Value not_(Value a) { return emit(Op::xor_, a, ~uint64_t{0}); }
     Value select(Value condition, Value a, Value b) { return emit(Op::select, condition, a, b); }
     // Zero-extends, truncates or reinterprets, as the types ask. Either may be a pointer.
@@ -114,7 +116,7 @@ private:
     void open_block(Block dominator, std::span<const Type> params);
     void terminate(Op op, Values fields);
     void add_edge(unsigned side, Target target);
-    Value append(Inst inst, Values fields);
+    Value append(const Inst& inst, Values fields);
     Value append_access(Inst inst, const Access& access, Values data);
     void append_result(Value first, Type type);
     Value number(const Inst& inst, Values fields);

@@ -9,9 +9,11 @@ class Dominators {
 public:
     Dominators() = default;
     explicit Dominators(const Function& function) {
-        nodes_.reserve(function.blocks().size());
+        reserve(function.blocks().size());
         for (const Block block : function.blocks()) add(function[block].dominator);
     }
+
+    void reserve(size_t blocks) { nodes_.reserve(blocks); }
 
     // Adds the next block. The first has no parent.
     void add(Block parent) {

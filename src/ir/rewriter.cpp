@@ -58,17 +58,33 @@ Access Rewriter::access(Value inst) const {
     return {in[inst].space, {map(old.base), map(old.index), old.offset}, in[inst].alignment(), in[inst].flags};
 }
 
-void Rewriter::copy(Value inst) {
+void Rewriter::copy_arithmetic(Value inst) {
     const Inst& old = in[inst];
-    if (is_arithmetic(old.op)) {
-        const auto field = [&](unsigned index) { return index < old.field_count ? operand(inst, index) : Value{}; };
-        bind(inst, out.emit(old.op, old.type, field(0), field(1), field(2), old.flags));
+    std::array<Value, 3> operands;
+    bool looks_the_same = true, has_new_constant = false;
+    for (unsigned i = 0; i < old.field_count; ++i) {
+        operands[i] = in.operand(inst, i);
+        if (!is_variable(operands[i])) continue;
+        const Mapped mapped = map_[operands[i]];
+        operands[i] = mapped.value;
+        looks_the_same &= mapped.looks_the_same;
+        has_new_constant |= !is_variable(mapped.value);
+    }
+    if (looks_the_same && operands[0] != operands[1]) {
+        map_[inst] = {out.repeat(old, operands), true};
         return;
     }
+    const Value value = out.emit(old.op, old.type, operands[0], operands[1], operands[2], old.flags);
+    map_[inst] = {value, !has_new_constant && is_like(inst, value)};
+}
+
+void Rewriter::copy(Value inst) {
+    const Inst& old = in[inst];
+    if (is_arithmetic(old.op)) return copy_arithmetic(inst);
     fields_.clear();
     for (const Value field : in.fields(inst)) fields_.push_back(map(field));
     const Value first = out.copy(old, fields_);
-    for (unsigned k = 0; k < old.results; ++k) bind(inst + k, first + k);
+    for (unsigned k = 0; k < old.results; ++k) map_[inst + k] = {first + k, is_like(inst + k, first + k)};
 }
 
 Label Rewriter::label(Block block) {

@@ -42,8 +42,12 @@ protected:
     static Value take(Values& values) { return std::exchange(values, values.subspan(1)).front(); }
 
     // What stands for an old value. A constant and an absent value stand for themselves.
-    Value map(Value old) const { return is_variable(old) ? map_[old] : old; }
-    void bind(Value old, Value value) { map_[old] = value; }
+    Value map(Value old) const { return is_variable(old) ? map_[old].value : old; }
+    void bind(Value old, Value value) {
+        map_[old] = {value, in[old].op == Op::param || in[old].op == Op::load || in[old].op == Op::result
+                                ? is_like(old, value)
+                                : false};
+    }
     Value operand(Value inst, unsigned index) const { return map(in.operand(inst, index)); }
     Access access(Value inst) const;
     void copy(Value inst);
@@ -59,7 +63,17 @@ protected:
     Builder out;
 
 private:
-    IdVector<Value, Value> map_;
+    struct Mapped {
+        Value value;
+        bool looks_the_same = false;  // to the folder, so that copying a user of it need not ask the folder again
+    };
+
+    bool is_like(Value old, Value value) const {
+        return out.function().is(value, in[old].op) && out.function()[value].ones == in[old].ones;
+    }
+    void copy_arithmetic(Value inst);
+
+    IdVector<Value, Mapped> map_;
     IdVector<Block, Label> labels_;
     std::vector<Type> types_;
     std::vector<Value> fields_;

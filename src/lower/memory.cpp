@@ -61,7 +61,9 @@ private:
         default: break;
         }
         if (is_atomic(inst.op)) return atomic(value);
-        if (!is_arithmetic(inst.op)) return copy(value);
+        const auto is_pointer = [&](Value operand) { return in.type(operand).is_pointer(); };
+        if (!is_arithmetic(inst.op) || !(inst.type.is_pointer() || std::ranges::any_of(in.fields(value), is_pointer)))
+            return copy(value);
         const auto field = [&](unsigned index) {
             return index < inst.field_count ? lowered(in.operand(value, index)) : Value{};
         };

@@ -29,7 +29,20 @@ public:
           equations_(out),
           high_words_(function.insts().size()) {}
 
+    std::optional<ir::Function> split() {
+        for (const Value inst : in.insts())
+            if (uses.is_live(inst) && !is_lowered(inst)) return run();
+        return {};
+    }
+
 private:
+    bool is_lowered(Value inst) const {
+        const Op op = in[inst].op;
+        if (is_arithmetic(op)) return is_instruction(inst);
+        return op == Op::param ? is_legal(in.type(inst))
+                               : (op != Op::load && op != Op::store) || in.element(inst).bits() == 32;
+    }
+
     void declare(Value param, std::vector<Type>& types) override {
         const Type type = in.type(param);
         types.insert(types.end(), is_wide(type) ? 2 : 1, is_legal(type) ? type : ir::i32);
@@ -60,7 +73,7 @@ private:
 
     void rewrite_other(Value inst) {
         const Op op = in[inst].op;
-        if ((op != Op::load && op != Op::store) || in.element(inst).bits() == 32) {
+        if (is_lowered(inst)) {
             copy(inst);
             return;
         }
@@ -314,6 +327,8 @@ private:
 
 }  // namespace
 
-ir::Function split_words(const ir::Function& function, const isa::Chip& chip) { return Splitter(function, chip).run(); }
+std::optional<ir::Function> split_words(const ir::Function& function, const isa::Chip& chip) {
+    return Splitter(function, chip).split();
+}
 
 }  // namespace terac::lower

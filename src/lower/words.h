@@ -11,6 +11,7 @@ namespace terac::lower {
 // - a narrow load is read by a zext or a sext to i32, and a narrow store takes a trunc, or what that folds to;
 // - a 64-bit instruction takes another's result, a pack or a constant, and is read by low and high.
 // Dead instructions may remain. Only frem adds blocks.
-ir::Function split_words(const ir::Function& function, const isa::Chip& chip);
+// Empty if the function is in that form already.
+std::optional<ir::Function> split_words(const ir::Function& function, const isa::Chip& chip);
 
 }  // namespace terac::lower

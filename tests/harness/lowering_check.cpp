@@ -188,7 +188,8 @@ std::string check_variant(const Operation& operation, const isa::Chip& chip, uns
     const std::array forms{Form(random, op == Op::select ? i1 : type, variant == 0), Form(random, type, variant == 0),
                            Form(random, type, variant == 0)};
     const Op extension = result.is_float() || random.one_in(2) ? Op::zext : Op::sext;
-    const Function lowered = lower::split_words(build(operation, forms, extension), chip);
+    const Function original = build(operation, forms, extension);
+    const Function lowered = lower::split_words(original, chip).value_or(original);
     verify(Module{}, lowered);
     for (const Value inst : lowered.insts())
         if (!is_legal(lowered, inst, chip)) return "it leaves " + std::string(info(lowered[inst].op).name);
