@@ -15,7 +15,7 @@ using Test = analysis::ExitTest::Kind;
 constexpr uint32_t common_trips[] = {1, 3, 4, 5, 7, 8, 9, 12, 16, 20, 32, 64};
 constexpr uint32_t max_counted_trips = 256;
 // A change must save more than the estimates may be off by.
-constexpr float max_share = 0.92F, max_reduced_share = 0.95F;
+constexpr float max_share = 0.94F, max_reduced_share = 0.95F;
 // Code takes time to compile, and room in the instruction cache. These are for each copy of the body.
 constexpr float price_per_inst = 1.0F / 4096, max_price = 0.04F;
 
@@ -92,7 +92,7 @@ private:
     float entry_groups() const {
         const bool is_variable = !plan_.inductions.constant_stride(plan_.exit.counter);
         const bool divides = is_variable && plan_.exit.kind == Test::unequal;
-        return static_cast<float>((trips_ ? 0 : 3) + (is_variable ? 2 : 0) + (divides ? 12 : 0) +
+        return static_cast<float>((trips_ ? 0 : 1) + (is_variable ? 2 : 0) + (divides ? 12 : 0) +
                                   2 * plan_.checks.size());
     }
 
