@@ -13,6 +13,12 @@ namespace {
 
 uint8_t log2_of(uint32_t alignment) { return static_cast<uint8_t>(std::countr_zero(alignment)); }
 
+// The argument buffer never changes, and addresses that read the global offset afresh should still be twins.
+bool is_repeatable(const Inst& inst) {
+    return inst.op == Op::load && inst.space == Space::argument && inst.results == 1 &&
+           !has(inst.flags, Flags::volatile_);
+}
+
 Type result_type(Op op, Type first, Type second) {
     switch (info(op).shape) {
     case Shape::int_compare:
@@ -157,7 +163,8 @@ Value Builder::append_access(Inst inst, const Access& access, Values data) {
     inst.align_log2 = log2_of(access.alignment);
     inst.immediate = access.address.offset;
     inst.ones = inst.type.mask();
-    const Value value = append(inst, std::array{access.address.base, access.address.index});
+    const std::array address{access.address.base, access.address.index};
+    const Value value = is_repeatable(inst) ? number(inst, address) : append(inst, address);
     for (const Value element : data) function_.fields_.push_back(element);
     function_.insts_[value].field_count += static_cast<uint32_t>(data.size());
     return value;
@@ -209,9 +216,7 @@ Value Builder::copy(const Inst& like, Values fields) {
         return emit(like.op, like.type, fields[0], field(1), field(2), like.flags);
     }
     if (fields.empty() && like.results == 1 && like.op != Op::alloca) return source(like.op, like.type, like.immediate);
-    // The argument buffer never changes, and addresses that read the global offset afresh should still be twins.
-    if (like.op == Op::load && like.space == Space::argument && like.results == 1 && !has(like.flags, Flags::volatile_))
-        return number(like, fields);
+    if (is_repeatable(like)) return number(like, fields);
     const Value first = append(like, fields);
     for (unsigned k = 1; k < like.results; ++k) append_result(first, like.type);
     return first;
