@@ -82,7 +82,7 @@ bool try_generate(const ir::Function& lowered, const Options& options, Budget bu
     kernel.resources.gprs = *gprs;
     kernel.resources.stack_size = used_stack_size(kernel.program, options.chip);
     kernel.resources.scratch_bytes = function.scratch_rows * isa::scratch_element_bytes;
-    kernel.resources.services = used_services(kernel.program);
+    kernel.resources.services = used_services(kernel.program, kernel.stage);
     stopwatch.lap("emit");
     return true;
 }

@@ -5,6 +5,7 @@
 #include "codegen/codegen.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
+#include "lower/images.h"
 #include "lower/memory.h"
 #include "lower/words.h"
 #include "mc/check.h"
@@ -83,6 +84,7 @@ constexpr Pass passes[] = {
     {"reduce", 0, alone<opt::make_reducible>},
     {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
     {"rotate", 2, alone<opt::rotate_loops>},
+    {"images", 0, alone<lower::lower_images>},  // after promote, which shows where an image or a sampler comes from
     {"unroll", 2, unroll_loops},
     {"if-convert", 1, alone<opt::convert_ifs>},
     {"loops", 2, vectorize_loops},  // before slp: it makes the neighbours

@@ -18,7 +18,7 @@ const ir::Function& kernel_for(const ir::Module& module, const Launch& launch) {
     return *kernels[choose_kernel(launch, names)];
 }
 
-Argument::Kind kind_of(ir::Space space) {
+Argument::Kind kind_in(ir::Space space) {
     if (space == ir::Space::global || space == ir::Space::constant) return Argument::Kind::buffer;
     return space == ir::Space::local ? Argument::Kind::shared : Argument::Kind::scalar;
 }
@@ -27,7 +27,8 @@ std::vector<Parameter> parameters_of(const ir::Signature& signature) {
     std::vector<Parameter> parameters;
     for (const auto [offset, size] : ir::lay_out_arguments(signature).places) {
         const ir::Parameter& parameter = signature.parameters[parameters.size()];
-        parameters.push_back({kind_of(parameter.type.space()), offset, size, parameter.alignment});
+        parameters.push_back({kind_of(parameter.opaque, kind_in(parameter.type.space())), offset, size,
+                              parameter.alignment, parameter.opaque});
     }
     return parameters;
 }

@@ -2,6 +2,7 @@
 #include "driver/launch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/bits.h"
 #include "support/text.h"
@@ -18,8 +19,8 @@ constexpr uint32_t buffer_alignment = 4096;  // as in Mesa's pool
 constexpr uint32_t guard_gap = 1 << 20;
 
 std::string_view describe(Kind kind) {
-    if (kind == Kind::scalar) return "a scalar";
-    return kind == Kind::buffer ? "a buffer" : "shared memory";
+    constexpr std::string_view names[] = {"a buffer", "a scalar", "shared memory", "an image", "a sampler"};
+    return names[static_cast<size_t>(kind)];
 }
 
 void put_word(Memory& memory, uint32_t offset, uint32_t word) {
@@ -44,6 +45,13 @@ void check_fit(const Launch& launch, std::span<const Parameter> parameters) {
             throw Error(argument.position, concat("argument ", i, " of the kernel is ", describe(parameter.kind),
                                                   ", not ", describe(argument.kind)));
         }
+        if (argument.kind == Kind::image &&
+            parameter.opaque != image_kind(is_written(parameter.opaque), argument.image.axes())) {
+            throw Error(argument.position,
+                        parameter.opaque == Opaque::none
+                            ? "this kernel does not declare its arguments, so it has no images"
+                            : concat("argument ", i, " of the kernel is a ", name_of(parameter.opaque)));
+        }
         const uint32_t size = argument.memory.size();
         const bool padded_three_vector = 3 * size == 4 * parameter.size && size == 4 * size_of(argument.type);
         if (argument.kind == Kind::scalar && size != parameter.size && !padded_three_vector) {
@@ -56,7 +64,9 @@ void check_fit(const Launch& launch, std::span<const Parameter> parameters) {
 // The argument buffer without the kernel's own arguments. The gaps between those stay undefined.
 Memory describe_grid(const Grid& grid, std::span<const Parameter> parameters) {
     uint32_t end = Dispatch::first_argument;
-    for (const Parameter& parameter : parameters) end = std::max(end, parameter.offset + parameter.size);
+    for (const Parameter& parameter : parameters)
+        end = std::max(
+            end, parameter.offset + std::max(parameter.size, is_image(parameter.opaque) ? image_argument_bytes : 0));
     const uint32_t implicit = align_up(end, 4);
     Memory memory = Memory::undefined(implicit + 16);
     put_size(memory, 0, grid.groups());
@@ -67,14 +77,14 @@ Memory describe_grid(const Grid& grid, std::span<const Parameter> parameters) {
     return memory;
 }
 
-std::optional<Diagnostic> compare(const Argument& argument, const Buffer& buffer) {
+std::optional<Diagnostic> compare(const Argument& argument, const Remains& buffer) {
     const Expectation& expected = *argument.expected;
     const size_t count = expected.memory.size() / size_of(argument.type);
     size_t wrong = 0;
     std::string first;
     for (size_t i = 0; i < count; ++i) {
         const std::optional<uint64_t> wanted = element_at(expected.memory, argument.type, i);
-        const std::optional<uint64_t> actual = element_at(buffer.memory, argument.type, i);
+        const std::optional<uint64_t> actual = element_at(*buffer.memory, argument.type, i);
         if (!wanted || (actual && matches(argument.type, *actual, *wanted, expected.tolerance)) || wrong++ > 0)
             continue;
         first = concat("element ", i, " of argument ", buffer.argument, " is ", format_element(argument.type, actual),
@@ -130,6 +140,19 @@ Dispatch lay_out(const Launch& launch, std::span<const Parameter> parameters, ui
             put_word(dispatch.arguments, parameter.offset, next_shared);
             next_shared += memory.size();
             break;
+        case Kind::image: {
+            BoundImage& bound = dispatch.images.emplace_back(
+                BoundImage{i, parameter.offset, is_written(parameter.opaque), launch.arguments[i].image});
+            bound.image.levels = {memory};
+            for (uint32_t at = parameter.offset; const uint32_t word : properties_of(bound.image)) {
+                put_word(dispatch.arguments, std::exchange(at, at + 4), word);
+            }
+            break;
+        }
+        case Kind::sampler:
+            dispatch.samplers.push_back(static_cast<uint32_t>(*element_at(memory, ElementType::u32, 0)));
+            put_word(dispatch.arguments, parameter.offset, dispatch.samplers.back());
+            break;
         case Kind::scalar:
             std::copy_n(memory.bytes.begin(), parameter.size, dispatch.arguments.bytes.begin() + parameter.offset);
             std::copy_n(memory.poison.begin(), parameter.size, dispatch.arguments.poison.begin() + parameter.offset);
@@ -140,9 +163,17 @@ Dispatch lay_out(const Launch& launch, std::span<const Parameter> parameters, ui
     return dispatch;
 }
 
+std::vector<Remains> remains_of(const Dispatch& result) {
+    std::vector<Remains> remains;
+    for (const Buffer& buffer : result.buffers) remains.push_back({buffer.argument, &buffer.memory});
+    for (const BoundImage& bound : result.images) remains.push_back({bound.argument, bound.image.levels.data()});
+    std::ranges::sort(remains, {}, &Remains::argument);
+    return remains;
+}
+
 std::vector<Diagnostic> unmet_expectations(const Launch& launch, const Dispatch& result) {
     std::vector<Diagnostic> unmet;
-    for (const Buffer& buffer : result.buffers) {
+    for (const Remains& buffer : remains_of(result)) {
         const Argument& argument = launch.arguments[buffer.argument];
         if (!argument.expected) continue;
         if (auto difference = compare(argument, buffer)) unmet.push_back(*std::move(difference));

@@ -9,6 +9,7 @@
 
 #include "driver/element.h"
 #include "support/dispatch.h"
+#include "support/kernel_images.h"
 #include "support/source.h"
 
 namespace terac::driver {
@@ -21,13 +22,16 @@ struct Expectation {
 };
 
 struct Argument {
-    enum class Kind : uint8_t { buffer, scalar, shared };
+    enum class Kind : uint8_t { buffer, scalar, shared, image, sampler };
 
     Kind kind = Kind::scalar;
     Position position;
     ElementType type = ElementType::u8;
-    Memory memory;  // the buffer's or the scalar's bytes; for `shared`, only the size counts
+    Memory memory;  // its bytes; for `shared`, only the size counts
     std::optional<Expectation> expected;
+    Image image;  // its shape and format; the texels are in `memory`
+
+    bool is_left_behind() const { return kind == Kind::buffer || kind == Kind::image; }
 };
 
 struct Launch {
@@ -50,7 +54,13 @@ struct Parameter {
     uint32_t offset = 0;  // from the start of the argument buffer
     uint32_t size = 0;
     uint32_t pointee_alignment = 4;  // for `shared`
+    Opaque opaque = Opaque::none;
 };
+
+// The kind of line that gives an image or a sampler, or else `otherwise`.
+constexpr Argument::Kind kind_of(Opaque opaque, Argument::Kind otherwise) {
+    return opaque == Opaque::none ? otherwise : is_image(opaque) ? Argument::Kind::image : Argument::Kind::sampler;
+}
 
 // The layout that llc expects: each argument takes the size that the launch gives it, aligned to that size.
 std::vector<Parameter> natural_parameters(const Launch& launch);
@@ -59,7 +69,16 @@ std::vector<Parameter> natural_parameters(const Launch& launch);
 // parameters.
 Dispatch lay_out(const Launch& launch, std::span<const Parameter> parameters, uint32_t first_shared = 0);
 
-// One error for each buffer that is not as the launch expects.
+// What a kernel has left in a buffer or an image.
+struct Remains {
+    uint32_t argument;
+    const Memory* memory;
+};
+
+// In the order of the arguments.
+std::vector<Remains> remains_of(const Dispatch& result);
+
+// One error for each buffer or image that is not as the launch expects.
 std::vector<Diagnostic> unmet_expectations(const Launch& launch, const Dispatch& result);
 
 }  // namespace terac::driver

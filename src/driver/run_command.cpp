@@ -37,15 +37,15 @@ std::vector<Figure> figures_of(const Simulation& simulation) {
     };
 }
 
-void append_buffer(std::string& out, const Argument& argument, const Buffer& buffer) {
-    const size_t count = buffer.memory.size() / size_of(argument.type);
+void append_buffer(std::string& out, const Argument& argument, const Remains& buffer) {
+    const size_t count = buffer.memory->size() / size_of(argument.type);
     size_t line_start = out.size();
     append(out, "argument ", buffer.argument, ", ", name_of(argument.type), '[', count, "]:");
-    if (buffer.memory.bytes == argument.memory.bytes && buffer.memory.poison == argument.memory.poison) {
+    if (buffer.memory->bytes == argument.memory.bytes && buffer.memory->poison == argument.memory.poison) {
         return append(out, " unchanged\n");
     }
     for (size_t i = 0; i < std::min(count, max_shown_elements); ++i) {
-        const std::string element = format_element(argument.type, element_at(buffer.memory, argument.type, i));
+        const std::string element = format_element(argument.type, element_at(*buffer.memory, argument.type, i));
         if (out.size() - line_start + element.size() >= line_width) {
             out += "\n   ";
             line_start = out.size() - 3;
@@ -58,7 +58,7 @@ void append_buffer(std::string& out, const Argument& argument, const Buffer& buf
 std::string as_text(const Launch& launch, const Dispatch& result, std::span<const Figure> figures) {
     constexpr size_t column = 18;
     std::string out;
-    for (const Buffer& buffer : result.buffers) append_buffer(out, launch.arguments[buffer.argument], buffer);
+    for (const Remains& buffer : remains_of(result)) append_buffer(out, launch.arguments[buffer.argument], buffer);
     if (!out.empty() && !figures.empty()) out += '\n';
     for (const Figure& figure : figures) {
         append(out, figure.label, std::string(column - figure.label.size(), ' '), figure.value, '\n');
@@ -76,8 +76,8 @@ void save_buffers(const std::string& folder, const Dispatch& result) {
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     if (error) throw Error({}, concat("cannot make the folder '", folder, "': ", error.message()));
-    for (const Buffer& buffer : result.buffers) {
-        write_file(concat(folder, '/', buffer.argument, ".bin"), buffer.memory.bytes);
+    for (const Remains& buffer : remains_of(result)) {
+        write_file(concat(folder, '/', buffer.argument, ".bin"), buffer.memory->bytes);
     }
 }
 

@@ -24,7 +24,8 @@ std::vector<Parameter> parameters_of(const isa::Signature& signature) {
         const Argument::Kind kind = argument.kind == isa::ArgumentKind::value   ? Argument::Kind::scalar
                                     : argument.kind == isa::ArgumentKind::local ? Argument::Kind::shared
                                                                                 : Argument::Kind::buffer;
-        parameters.push_back({kind, argument.offset, argument.size, argument.alignment});
+        const Opaque opaque = opaque_of(argument.kind);
+        parameters.push_back({kind_of(opaque, kind), argument.offset, argument.size, argument.alignment, opaque});
     }
     return parameters;
 }

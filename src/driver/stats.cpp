@@ -30,6 +30,7 @@ std::string services_of(const isa::Resources& resources, bool as_json) {
     add(resources.scratch_bytes != 0, "scratch");
     add(resources.services.return_buffer, "return_buffer");
     add(resources.services.uncached_reads, "uncached_reads");
+    add(resources.services.images, "images");
     if (as_json) return concat('[', list, ']');
     return list.empty() ? "none" : list;
 }

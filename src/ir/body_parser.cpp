@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "ir/images.h"
 #include "ir/outline.h"
 #include "ir/spelling.h"
 #include "ir/switch.h"
@@ -180,6 +181,7 @@ private:
         if (is_arithmetic(op)) return read_arithmetic(op, is_swapped);
         if (is_access(op)) return read_access(op);
         if (is_terminator(op)) return read_terminator(op);
+        if (is_image_access(op)) return read_image_access(op);
         read_special(op);
     }
 
@@ -203,6 +205,10 @@ private:
         if (word_->is("global_id")) {
             const uint32_t axis = read_axis();
             return bind_result(i32, [&] { return global_id(axis); });
+        }
+        if (const auto property = index_in(image_property_names, word_->text)) {
+            const Value image = value_of(operand(), Type::pointer(Space::argument));
+            return bind_result(i32, [&] { return emit_image_property(out_, image, ImageProperty(*property)); });
         }
         if (!word_->is("copy")) require_no(concat("there is no operation '", word_->text, "'"));
         const std::optional<Type> stated = stated_type();
@@ -292,6 +298,24 @@ private:
             if (!results_.empty()) require_results(1);
             if (is_live_) first = out_.atomic(op, access, data[0], count == 2 ? data[1] : Value{});
         }
+        for (size_t k = 0; k < results_.size(); ++k) bind(*results_[k], element, [&] { return first + k; });
+    }
+
+    // The type is that of the channels.
+    void read_image_access(Op op) {
+        const Type element = in_.type();
+        const std::vector<Operand> given = operands();
+        std::vector<Type> types;
+        std::vector<Value> list;
+        for (size_t i = 0; i < given.size(); ++i) {
+            const bool is_channel = op == Op::image_store && i + 4 >= given.size();
+            const Operand one = typed(given[i], is_channel ? element : op == Op::image_sample && i >= 2 ? f32 : i32);
+            types.push_back(one.type);
+            list.push_back(one.value);
+        }
+        require_no(element.agrees_with(i32) ? image_access_fault(op, types) : "an image's channels are f32 or i32");
+        require_results(op == Op::image_store ? 0 : 4);
+        const Value first = is_live_ ? emit_image_access(out_, op, element, list) : Value{};
         for (size_t k = 0; k < results_.size(); ++k) bind(*results_[k], element, [&] { return first + k; });
     }
 

@@ -13,6 +13,7 @@
 #include "ir/op.h"
 #include "ir/value.h"
 #include "support/error.h"
+#include "support/kernel_images.h"
 #include "support/shader.h"
 
 namespace terac::ir {
@@ -73,7 +74,8 @@ struct Parameter {
     uint32_t bytes = 0;
     // Of those bytes; for a pointer into Space::local, of what it points at. Otherwise unused.
     uint32_t alignment = 1;
-    bool is_restrict = false;  // nothing that it points at is reached by another way
+    bool is_restrict = false;      // nothing that it points at is reached by another way
+    Opaque opaque = Opaque::none;  // only in a kernel; see images.h
 };
 
 struct Signature {

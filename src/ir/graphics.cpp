@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/images.h"
 #include "ir/texture.h"
 #include "support/text.h"
 
@@ -39,6 +40,11 @@ std::string graphics_fault(const Function& function, Value value) {
     const Inst& inst = function[value];
     const Signature& signature = function.signature;
     const std::string_view name = info(inst.op).name;
+    if (is_image_access(inst.op)) {
+        std::vector<Type> types;
+        for (const Value field : function.fields(value)) types.push_back(function.type(field));
+        return signature.is_shader() ? "only a kernel has images" : image_access_fault(inst.op, types);
+    }
     if (!has_operand_count(function, value)) return concat("'", name, "' has the wrong number of operands");
     const Type wanted = inst.op == Op::kill ? i1 : i32;
     if (!std::ranges::all_of(function.fields(value),

@@ -4,6 +4,7 @@
 
 #include "ir/arguments.h"
 #include "ir/evaluate.h"
+#include "ir/images.h"
 #include "ir/poison.h"
 #include "ir/spelling.h"
 #include "support/text.h"
@@ -212,6 +213,8 @@ private:
             slot(value) = evaluate(inst.op, inst.type, f_->type(fields[0]), operand(0), operand(1), operand(2));
         } else if (is_access(inst.op)) {
             access(value, inst);
+        } else if (is_image_access(inst.op)) {
+            access_image(value, inst);
         } else if (inst.op == Op::alloca) {
             // In a loop it gives the same bytes each time.
             if (slot(value).bits == 0) slot(value) = {place(item_.allocas, gap, Memory::undefined(inst.immediate))};
@@ -281,6 +284,20 @@ private:
             for (size_t k = 0; k < data.size(); ++k) (at + k * bytes).write(bytes, get(data[k]));
         } else if (is_atomic(inst.op)) {
             at.write(4, atomic(inst.op, slot(value), get(data.front()), get(data.back())));
+        }
+    }
+
+    void access_image(Value value, const Inst& inst) {
+        const uint32_t offset = defined(f_->operand(value, 0), "the choice of an image");
+        const auto bound = std::ranges::find(dispatch_.images, offset, &BoundImage::offset);
+        if (bound == dispatch_.images.end()) fail("this is no image");
+        gather(f_->fields(value).subspan(1));
+        try {
+            const Texel texel = evaluate_image_access(inst.op, *bound, passed_);
+            for (unsigned k = 0; k < inst.results; ++k)
+                slot(value + k) = {texel.bits[k], texel.defines(k) ? 0 : i32.mask()};
+        } catch (const Error& error) {
+            fail(error.what());
         }
     }
 

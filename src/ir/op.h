@@ -106,15 +106,18 @@ enum class Op : uint8_t {
     implicit,  // points at the work dimension and the three global offsets, an i32 each
     argument,  // word `immediate` of the argument buffer
     // Shaders and images. All their operands and results have 32 bits, except the i1 of `kill`.
-    input,        // component `immediate` % 4 of input `immediate` / 4 of the interface
-    uniform,      // word `immediate` % block_words of constant buffer `immediate` / block_words
-    uniform_row,  // the four words that begin `operand` rows after that one, which is the first of its own row
-    dot,          // of the first half of its 4, 6 or 8 operands and the second half, summed in any order; see Product
-    cube,         // of a direction x, y, z: t, s, twice the major axis, and the face's number
-    texture,      // see texture.h
-    write_image,  // at i32 x, y, z: four channels, converted to the format of RAT `immediate`
-    output,       // sets a component of an output, numbered as an input's; the last value set goes out
-    kill,         // if the operand holds, the pixel is not drawn; it runs on, for its neighbours' gradients
+    input,         // component `immediate` % 4 of input `immediate` / 4 of the interface
+    uniform,       // word `immediate` % block_words of constant buffer `immediate` / block_words
+    uniform_row,   // the four words that begin `operand` rows after that one, which is the first of its own row
+    dot,           // of the first half of its 4, 6 or 8 operands and the second half, summed in any order; see Product
+    cube,          // of a direction x, y, z: t, s, twice the major axis, and the face's number
+    texture,       // see texture.h
+    image_sample,  // of an image, by a sampler, at 2 or 3 f32 coordinates: four channels; see images.h
+    image_load,    // the same at i32 coordinates
+    image_store,   // to an image, at 2 or 3 i32 coordinates: four channels
+    write_image,   // at i32 x, y, z: four channels, converted to the format of RAT `immediate`
+    output,        // sets a component of an output, numbered as an input's; the last value set goes out
+    kill,          // if the operand holds, the pixel is not drawn; it runs on, for its neighbours' gradients
     // Memory. The first operand of an access is its address.
     alloca,      // points at `immediate` private bytes
     symbol,      // points at variable `immediate` of the module
@@ -279,6 +282,9 @@ inline constexpr OpInfo op_table[] = {
     {Op::dot, "dot", Shape::graphics},
     {Op::cube, "cube", Shape::graphics},
     {Op::texture, "texture", Shape::graphics},
+    {Op::image_sample, "image_sample", Shape::graphics},
+    {Op::image_load, "image_load", Shape::graphics},
+    {Op::image_store, "image_store", Shape::graphics, has_effect},
     {Op::write_image, "write_image", Shape::graphics, has_effect},
     {Op::output, "output", Shape::graphics, has_effect},
     {Op::kill, "kill", Shape::graphics, has_effect},

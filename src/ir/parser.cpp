@@ -3,6 +3,7 @@
 
 #include "ir/body_parser.h"
 #include "ir/builder.h"
+#include "ir/images.h"
 #include "ir/spelling.h"
 #include "support/text.h"
 
@@ -140,6 +141,11 @@ private:
         Parameter parameter{.name = in_.name("a parameter").name()};
         in_.expect(":");
         if (is_kernel && in_.peek().is("private")) in_.fail(in_.peek(), "a kernel cannot take a private pointer");
+        if (const std::optional<Opaque> kind = accept_opaque()) {
+            Parameter opaque = opaque_parameter(*kind);
+            opaque.name = std::move(parameter.name);
+            return is_kernel ? opaque : Parameter{opaque.name, opaque.type};
+        }
         parameter.type = in_.type();
         if (is_kernel && parameter.type.space() == Space::argument) {
             parameter.bytes = in_.number("the argument's size in bytes", 0, 1 << 16);
@@ -148,6 +154,12 @@ private:
         if (is_kernel && parameter.type.space() == Space::local) parameter.alignment = in_.alignment(4);
         parameter.is_restrict = parameter.type.is_pointer() && in_.accept("restrict");
         return parameter;
+    }
+
+    std::optional<Opaque> accept_opaque() {
+        for (size_t kind = 1; kind < std::size(opaque_names); ++kind)
+            if (in_.accept(opaque_names[kind])) return static_cast<Opaque>(kind);
+        return {};
     }
 
     void skip_body(FunctionId function) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "ir/images.h"
 #include "ir/spelling.h"
 #include "support/text.h"
 
@@ -132,7 +133,9 @@ private:
         for (size_t i = 0; i < signature.parameters.size(); ++i) {
             const Parameter& parameter = signature.parameters[i];
             const Space space = signature.is_kernel ? parameter.type.space() : Space::none;
-            append(out_, i == 0 ? "" : ", ", parameter_names_[i], ": ", name_of(parameter.type));
+            append(out_, i == 0 ? "" : ", ", parameter_names_[i], ": ", name_of(parameter.opaque));
+            if (parameter.opaque != Opaque::none) continue;
+            out_ += name_of(parameter.type);
             if (space == Space::argument) append(out_, ' ', parameter.bytes);
             if (space == Space::argument || space == Space::local) append(out_, " align ", parameter.alignment);
             if (parameter.is_restrict) out_ += " restrict";
@@ -185,6 +188,9 @@ private:
             print_operands(f_.fields(value), [&](size_t i) { return literal_type(inst.op, type, i); });
         } else if (is_access(inst.op)) {
             print_access(value);
+        } else if (is_image_access(inst.op)) {
+            append(out_, ' ', name_of(inst.results != 0 ? inst.type : f_.type(f_.fields(value).back())), ' ');
+            print_operands(f_.fields(value), [](size_t) { return Type{}; });
         } else if (inst.op == Op::call) {
             const Signature& callee = module_.functions[FunctionId(inst.immediate)].signature;
             append(out_, ' ', spelled(callee.name), '(');

@@ -21,6 +21,9 @@ inline constexpr std::string_view space_names[] = {"",         "global", "consta
 // By bit of Flags.
 inline constexpr std::string_view flag_names[] = {"nsw",   "nuw",      "inbounds", "finite", "contract", "reassociate",
                                                   "loose", "volatile", "uncached", "acked",  "cached"};
+// By ImageProperty.
+inline constexpr std::string_view image_property_names[] = {"image_width", "image_height", "image_depth",
+                                                            "image_channel_type", "image_channel_order"};
 inline constexpr std::string_view axis_names[] = {"x", "y", "z"};
 
 constexpr std::string_view name_of(Space space) { return space_names[static_cast<size_t>(space)]; }

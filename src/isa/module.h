@@ -8,6 +8,7 @@
 
 #include "isa/chip.h"
 #include "isa/program.h"
+#include "support/kernel_images.h"
 #include "support/shader.h"
 
 namespace terac::isa {
@@ -52,7 +53,13 @@ struct Resources {
     Services services;
 };
 
-enum class ArgumentKind : uint8_t { value, global, constant, local };
+enum class ArgumentKind : uint8_t { value, global, constant, local, read_2d, read_3d, write_2d, write_3d, sampler };
+
+// The kinds after `local` are those of Opaque, in its order.
+constexpr Opaque opaque_of(ArgumentKind kind) { return Opaque(std::max(int(kind) - int(ArgumentKind::local), 0)); }
+constexpr ArgumentKind argument_kind_of(Opaque kind) { return ArgumentKind(int(ArgumentKind::local) + int(kind)); }
+// Of all but a value.
+constexpr uint32_t argument_size(ArgumentKind kind) { return is_image(opaque_of(kind)) ? image_argument_bytes : 4; }
 
 struct Argument {
     std::string name;  // may be empty

@@ -59,15 +59,18 @@ unsigned used_stack_size(const Program& program, const Chip& chip) {
     return deepest == 0 ? 0 : divide_up<unsigned>(deepest + reserve, elements_per_unit);
 }
 
-Services used_services(const Program& program) {
+Services used_services(const Program& program, Stage stage) {
     Services services;
+    if (stage != Stage::kernel) return services;
     for (const Fetch& fetch : program.fetches) {
+        services.images |= info(fetch.op).form == FetchForm::texture;
         if (fetch.op != FetchOp::VFETCH) continue;
         services.return_buffer |= fetch.buffer == buffer::returns;
         services.uncached_reads |= fetch.buffer == buffer::uncached;
     }
     for (const CfInst& inst : program.cf) {
         services.return_buffer |= info(inst.op).form == CfForm::rat && info(inst.output.rat_op).returns();
+        services.images |= info(inst.op).form == CfForm::rat && inst.output.rat != 0;
     }
     return services;
 }

@@ -12,7 +12,7 @@ unsigned used_gprs(const Program& program, Stage stage = Stage::kernel);
 // STACK_SIZE for structured control flow, with a reserve that satisfies both Mesa and llc.
 unsigned used_stack_size(const Program& program, const Chip& chip);
 
-Services used_services(const Program& program);
+Services used_services(const Program& program, Stage stage = Stage::kernel);
 
 // Per lane, as the ARRAY_SIZE of the scratch instructions gives it.
 unsigned used_scratch_bytes(const Program& program);

@@ -89,6 +89,9 @@ TypeId FunctionTranslator::call_intrinsic(const Instruction& instruction, const 
     case Meaning::copy:
     case Meaning::move:
     case Meaning::fill: transfer(intrinsic.meaning, arguments); return Types::void_;
+    case Meaning::image_access:
+    case Meaning::image_property:
+    case Meaning::sampler: return call_on_image(instruction, intrinsic);
     default: return call_elementwise(intrinsic, types_.scalar(instruction.type));
     }
 }

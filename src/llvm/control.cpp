@@ -68,11 +68,16 @@ ir::Function FunctionTranslator::run() && {
 void FunctionTranslator::receive_parameters() {
     size_t next = 0;
     for (size_t index = 0; index < prototype_.parameters.size(); ++index) {
-        const auto& [type, attributes, name] = prototype_.parameters[index];
+        const auto& [type, attributes, name, source_type, access] = prototype_.parameters[index];
         const bool is_kernel = out_.signature().is_kernel;
         const TypeId copied = attributes.by_value;
         const uint32_t alignment = is_kernel ? out_.signature().parameters[index].alignment : attributes.alignment;
         result_.clear();
+        if (is_kernel && out_.signature().parameters[index].opaque != Opaque::none) {
+            give(out_.resize(out_.parameter(next++), types_[type].leaf));
+            define(index, keep(type));
+            continue;
+        }
         if (is_kernel && attributes.by_reference) {
             require_type(type, types_.pointer(AddressSpace::constant));
             give(out_.parameter(next++));

@@ -97,6 +97,9 @@ private:
     TypeId reduce(const Intrinsic& intrinsic);
     ir::Value query(ir::Op op, unsigned dimension);
 
+    // images.cpp
+    TypeId call_on_image(const Instruction& instruction, const Intrinsic& intrinsic);
+
     // The operands of the instruction at hand. A scalar is the same in every lane.
     TypeId type(size_t operand) const { return operands_[operand].type; }
     const TypeInfo& info(size_t operand) const { return types_[type(operand)]; }

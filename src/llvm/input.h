@@ -195,6 +195,7 @@ struct Prototype {
         TypeId type;
         Attributes attributes;
         std::string_view name;
+        std::string_view source_type, access;  // of a kernel's, as clang's metadata has them
     };
 
     TypeId result;

@@ -125,6 +125,7 @@ constexpr auto intrinsics = keywords<Intrinsic>({
     {"llvm.r600.implicitarg.ptr", {implicit_arguments, ""}},
     {"llvm.r600.group.barrier", {synchronize, "", Op::barrier}},
 
+    {"__translate_sampler_initializer", {sampler, "i"}},
     {"_Z9mem_fencej", {synchronize, "i", Op::fence}},
     {"_Z14read_mem_fencej", {synchronize, "i", Op::fence}},
     {"_Z15write_mem_fencej", {synchronize, "i", Op::fence}},
@@ -147,6 +148,7 @@ constexpr auto intrinsics = keywords<Intrinsic>({
 }  // namespace
 
 const Intrinsic* find_intrinsic(std::string_view name) {
+    if (name.find("ocl_image") != std::string_view::npos) return find_image_function(name);
     for (;; name = name.substr(0, name.rfind('.'))) {
         const Intrinsic* found = intrinsics.find(name);
         if (found != nullptr || name.find('.') == std::string_view::npos) return found;

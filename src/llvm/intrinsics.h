@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "ir/op.h"
+#include "support/kernel_images.h"
 
 namespace terac::llvm {
 
@@ -39,6 +40,9 @@ struct Intrinsic {
         copy,
         move,
         fill,
+        image_access,
+        image_property,
+        sampler,
     };
 
     Meaning meaning;
@@ -46,12 +50,16 @@ struct Intrinsic {
     // the first. One that does nothing takes any operands.
     std::string_view operands;
     ir::Op op = {};
-    uint8_t variant = 0;  // a dimension, a base, or 1 for signed
+    uint8_t variant = 0;  // a dimension, a base, an ImageProperty, or 1 for signed
 
     bool is_elementwise() const { return meaning < Meaning::with_overflow; }
 };
 
 // `name` may end in the types that it is overloaded on. Null if there is none.
 const Intrinsic* find_intrinsic(std::string_view name);
+const Intrinsic* find_image_function(std::string_view name);
+
+// What clang's metadata means by a kernel's argument of this type and access qualifier.
+Opaque opaque_kind(std::string_view type, std::string_view access);
 
 }  // namespace terac::llvm

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ir/call_chain.h"
+#include "ir/images.h"
 #include "llvm/function_translator.h"
 #include "llvm/intrinsics.h"
 #include "llvm/variables.h"
@@ -22,6 +23,8 @@ constexpr size_t max_variable_bytes = 64 << 20;
 constexpr uint32_t unknown_pointee_alignment = 16;
 
 ir::Parameter kernel_parameter(const Types& types, const Prototype::Parameter& parameter, Position at) {
+    const Opaque opaque = opaque_kind(parameter.source_type, parameter.access);
+    if (opaque != Opaque::none && types[parameter.type].kind == Kind::pointer) return ir::opaque_parameter(opaque);
     const Attributes& attributes = parameter.attributes;
     const TypeId copied = attributes.by_value ? attributes.by_value : attributes.by_reference;
     const TypeInfo& type = types[copied ? copied : parameter.type];
@@ -162,8 +165,9 @@ ModuleTranslator::Callee ModuleTranslator::callee(GlobalId function, Position us
         callee.intrinsic = find_intrinsic(name);
         if (callee.intrinsic != nullptr) return callee;
         if (name.starts_with("llvm.")) throw Error(use, concat("the intrinsic '", name, "' is not supported"));
-        if (name.find("ocl_image") != std::string::npos || name == "__translate_sampler_initializer")
-            throw Error(use, concat("images are not supported, and '", name, "' works on them"));
+        if (name.find("ocl_image") != std::string::npos)
+            throw Error(use, concat('\'', name, "' is not supported"),
+                        "an image is an image2d_t or an image3d_t, and is read_only or write_only");
     }
     callee.function = add_function(function, false);
     return callee;

@@ -1,6 +1,7 @@
 // The top level of LLVM's text: the list of its definitions, function headers and variables.
 #include <charconv>
 
+#include "llvm/intrinsics.h"
 #include "llvm/text_parser.h"
 #include "support/text.h"
 
@@ -175,11 +176,29 @@ void TextParser::parse_kernel_attributes(const Extent& extent, Prototype& protot
             size = static_cast<uint32_t>(in_.number());
         }
     };
+    const auto parse_strings = [&](std::string_view Prototype::Parameter::* member) {
+        in_.expect('!');
+        visit(metadata_, [&] {
+            in_.expect('!');
+            in_.expect('{');
+            for (Prototype::Parameter& parameter : prototype.parameters) {
+                if (!in_.accept('!')) break;
+                // The base type sees through a typedef, and may come before or after the other.
+                const std::string_view text = in_.name();
+                if (opaque_kind(parameter.*member, {}) == Opaque::none) parameter.*member = text;
+                in_.accept(',');
+            }
+        });
+    };
     while (in_.at() < extent.body) {
         if (in_.accept('#')) {
             visit(attribute_groups_, parse_group);
         } else if (!in_.accept('!')) {
             parse_attribute(prototype);
+        } else if (in_.accept("kernel_arg_type") || in_.accept("kernel_arg_base_type")) {
+            parse_strings(&Prototype::Parameter::source_type);
+        } else if (in_.accept("kernel_arg_access_qual")) {
+            parse_strings(&Prototype::Parameter::access);
         } else if (!in_.accept("reqd_work_group_size")) {
             if (is_digit(in_.peek())) find_definition(metadata_);
         } else {

@@ -27,6 +27,10 @@ isa::Argument describe(const Parameter& parameter) {
     const auto pointer = [&](ArgumentKind kind) {
         return isa::Argument{parameter.name, kind, 0, 4, parameter.alignment};
     };
+    if (parameter.opaque != Opaque::none) {
+        const ArgumentKind kind = isa::argument_kind_of(parameter.opaque);
+        return {parameter.name, kind, 0, argument_size(kind), 4};
+    }
     switch (parameter.type.space()) {
     case Space::global: return pointer(ArgumentKind::global);
     case Space::constant: return pointer(ArgumentKind::constant);

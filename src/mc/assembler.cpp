@@ -224,14 +224,15 @@ private:
     }
 
     Resources resources_for(const Program& program, Stage stage) const {
-        const Services used = used_services(program), stated = declarations_.services;
+        const Services used = used_services(program, stage), stated = declarations_.services;
         return {
             .gprs = declarations_.gprs.value_or(used_gprs(program, stage)),
             .stack_size = declarations_.stack_size.value_or(
                 std::min<unsigned>(used_stack_size(program, *object_.chip), UINT8_MAX)),
             .lds_bytes = declarations_.lds_bytes.value_or(0),
             .scratch_bytes = declarations_.scratch_bytes.value_or(used_scratch_bytes(program)),
-            .services = {used.return_buffer || stated.return_buffer, used.uncached_reads || stated.uncached_reads},
+            .services = {used.return_buffer || stated.return_buffer, used.uncached_reads || stated.uncached_reads,
+                         used.images || stated.images},
         };
     }
 
@@ -271,9 +272,9 @@ private:
     }
 
     void parse_service() {
-        constexpr std::string_view names[] = {"return_buffer", "uncached_reads"};
+        constexpr std::string_view names[] = {"return_buffer", "uncached_reads", "images"};
         Services& services = declared().services;
-        (scanner_.choice(names) == 0 ? services.return_buffer : services.uncached_reads) = true;
+        *std::array{&services.return_buffer, &services.uncached_reads, &services.images}[scanner_.choice(names)] = true;
     }
 
     void parse_config_pair() {
@@ -290,6 +291,7 @@ private:
     void parse_argument() {
         std::vector<Argument>& arguments = signature().arguments;
         Argument argument{scanner_.name(), static_cast<ArgumentKind>(scanner_.choice(spelling::argument_kinds)), 0, 4};
+        argument.size = argument_size(argument.kind);
         std::optional<uint32_t> offset, alignment;
         while (scanner_.on_same_line() && !scanner_.at_end()) {
             constexpr std::string_view properties[] = {"OFFSET", "ALIGN", "SIZE"};

@@ -40,7 +40,9 @@ void check_signature(CheckContext& context, const Signature& signature) {
         if (argument.offset < end) context.error("argument ", index, " starts before byte ", end);
         if (!std::has_single_bit(argument.alignment))
             context.error("the alignment of argument ", index, " is no power of 2");
-        if (argument.kind != ArgumentKind::value && argument.size != 4) context.error("a pointer argument has 4 bytes");
+        if (argument.kind != ArgumentKind::value && argument.size != argument_size(argument.kind))
+            context.error(opaque_of(argument.kind) == Opaque::none ? "a pointer" : "such an", " argument has ",
+                          argument_size(argument.kind), " bytes");
         end = uint64_t{argument.offset} + argument.size;
         ++index;
     }

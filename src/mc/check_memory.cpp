@@ -34,7 +34,9 @@ void check_format(CheckContext& context, const Fetch& fetch) {
 
 void check_fetch_fields(CheckContext& context, const Fetch& fetch) {
     const FetchInfo& op = info(fetch.op);
-    if (fetch.op != FetchOp::VFETCH && fetch.op != FetchOp::READ_SCRATCH) context.avoid(op.name);
+    const bool reads_image = fetch.op == FetchOp::LD || fetch.op == FetchOp::SAMPLE_LZ;
+    if (fetch.op != FetchOp::VFETCH && fetch.op != FetchOp::READ_SCRATCH && !reads_image) context.avoid(op.name);
+    if (reads_image && context.is_kernel) context.need_service(context.resources.services.images, "images");
     if (fetch.relative || fetch.source_relative) context.avoid("a fetch's GPR indexed by AL");
     if (fetch.buffer_index_mode != 0) context.avoid("an indexed buffer");
     if (op.form == FetchForm::texture) {
@@ -130,6 +132,7 @@ void check_rat(CheckContext& context, const CfInst& inst) {
     if (output.rat_op == RatOp::STORE_RAW && context.chip.is_cayman())
         context.avoid("STORE_RAW on Cayman, which has STORE_DWORD");
     if (!is_store && output.mask != 0xF) context.avoid(op.name, " with a mask other than xyzw");
+    if (output.rat != 0) context.need_service(context.resources.services.images, "images");
     if (op.returns()) context.need_service(context.resources.services.return_buffer, "the return buffer");
 }
 

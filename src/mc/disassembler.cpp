@@ -163,6 +163,7 @@ private:
         if (resources.scratch_bytes != 0) append(out_, ".scratch ", resources.scratch_bytes, '\n');
         if (resources.services.return_buffer) out_ += ".service return_buffer\n";
         if (resources.services.uncached_reads) out_ += ".service uncached_reads\n";
+        if (resources.services.images) out_ += ".service images\n";
     }
 
     const Object& object_;

@@ -244,7 +244,7 @@ private:
     isa::Argument read_argument(Cursor record) const {
         const uint32_t kind = record.number(), offset = record.number(), size = record.number(),
                        alignment = record.number();
-        if (kind > static_cast<uint32_t>(isa::ArgumentKind::local)) damaged("an argument has an unknown kind");
+        if (kind > static_cast<uint32_t>(isa::ArgumentKind::sampler)) damaged("an argument has an unknown kind");
         const std::string_view name = record.take(record.number());
         if (name.find('\0') != std::string_view::npos) damaged("an argument's name holds a zero byte");
         return {std::string(name), static_cast<isa::ArgumentKind>(kind), offset, size, alignment};

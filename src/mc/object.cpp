@@ -21,7 +21,7 @@ constexpr uint32_t kills_bit = 0x40;
 constexpr uint32_t lds_dwords = 0x0288E8;
 constexpr uint32_t scratch_dwords = 0x028830;
 constexpr uint32_t services = 1;  // terac's own; no hardware register
-constexpr uint32_t return_buffer_bit = 1, uncached_reads_bit = 2;
+constexpr uint32_t return_buffer_bit = 1, uncached_reads_bit = 2, images_bit = 4;
 
 bool sets(const Config& config, uint32_t address) { return std::ranges::count(config, address, &ConfigPair::address); }
 
@@ -53,8 +53,8 @@ Config config_of(const isa::Resources& resources, const isa::Chip& chip, Stage s
         control,
         {lds_dwords, divide_up(resources.lds_bytes, 4)},
         {scratch_dwords, divide_up(resources.scratch_bytes, 4)},
-        {services,
-         resources.services.return_buffer * return_buffer_bit | resources.services.uncached_reads * uncached_reads_bit},
+        {services, resources.services.return_buffer * return_buffer_bit |
+                       resources.services.uncached_reads * uncached_reads_bit | resources.services.images * images_bit},
     };
 }
 
@@ -68,7 +68,8 @@ isa::Resources resources_of(const Config& config) {
         if (pair.address == lds_dwords) resources.lds_bytes = bytes_of_dwords(pair.value);
         if (pair.address == scratch_dwords) resources.scratch_bytes = bytes_of_dwords(pair.value);
         if (pair.address == services) {
-            resources.services = {(pair.value & return_buffer_bit) != 0, (pair.value & uncached_reads_bit) != 0};
+            resources.services = {(pair.value & return_buffer_bit) != 0, (pair.value & uncached_reads_bit) != 0,
+                                  (pair.value & images_bit) != 0};
         }
     }
     return resources;

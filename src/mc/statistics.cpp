@@ -39,7 +39,7 @@ Statistics statistics_of(const Object& object, const Function& function) {
         .fetches = static_cast<uint32_t>(program.fetches.size()),
         .blocks = blocks_of(program, *object.chip),
     };
-    if (!declares_services(function.config)) stats.resources.services = used_services(program);
+    if (!declares_services(function.config)) stats.resources.services = used_services(program, function.stage);
     for (const CfInst& inst : program.cf) {
         stats.alu_clauses += info(inst.op).form == CfForm::alu;
         stats.fetch_clauses += info(inst.op).form == CfForm::fetch;

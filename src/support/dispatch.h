@@ -35,6 +35,7 @@ struct Buffer {
 
 struct BoundImage {
     uint32_t argument = 0;
+    uint32_t offset = 0;  // of its properties in the argument buffer
     bool is_written = false;
     Image image;
 };
@@ -46,8 +47,8 @@ struct Dispatch {
     // Constant buffer 0: the number of groups, the global size and the local size; from `first_argument`, the kernel's
     // arguments; at the next multiple of 4, the number of dimensions and the global offset.
     Memory arguments;
-    std::vector<Buffer> buffers;  // by rising address, the first at 0
-    uint32_t shared_bytes = 0;    // the local memory that the arguments ask for, beyond the kernel's own
+    std::vector<Buffer> buffers;     // by rising address, the first at 0
+    uint32_t shared_bytes = 0;       // the local memory that the arguments ask for, beyond the kernel's own
     std::vector<BoundImage> images;  // these two are in the order of the arguments
     std::vector<uint32_t> samplers;
 

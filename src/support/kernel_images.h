@@ -3,10 +3,24 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string_view>
 
 #include "support/sampling.h"
 
 namespace terac {
+
+// What a kernel's argument is, where it is no plain value or pointer.
+enum class Opaque : uint8_t { none, read_2d, read_3d, write_2d, write_3d, sampler };
+inline constexpr std::string_view opaque_names[] = {
+    "", "read_image2d", "read_image3d", "write_image2d", "write_image3d", "sampler"};
+
+constexpr std::string_view name_of(Opaque kind) { return opaque_names[static_cast<unsigned>(kind)]; }
+constexpr bool is_image(Opaque kind) { return kind != Opaque::none && kind != Opaque::sampler; }
+constexpr bool is_written(Opaque kind) { return kind == Opaque::write_2d || kind == Opaque::write_3d; }
+constexpr Opaque image_kind(bool written, size_t axes) {
+    return written ? (axes == 2 ? Opaque::write_2d : Opaque::write_3d)
+                   : (axes == 2 ? Opaque::read_2d : Opaque::read_3d);
+}
 
 // The images that a kernel reads take fetch resources in the order of its arguments, and those that it writes RATs.
 constexpr unsigned first_image_resource = 18, max_read_images = 128;
@@ -35,6 +49,11 @@ constexpr unsigned fixed_samplers = 8, max_bound_samplers = 10;
 constexpr unsigned fixed_sampler_of(uint32_t word) {
     using namespace sampler_flag;
     return std::clamp(word & addressing, edge, mirror) / 2 - 1 + ((word & linear) != 0 ? 4 : 0);
+}
+
+// Its addressing, and the flag of a linear filter.
+constexpr uint32_t fixed_sampler_word(unsigned number) {
+    return 2 * (number % 4 + 1) + (number < 4 ? 0 : sampler_flag::linear);
 }
 
 constexpr SamplerState fixed_sampler_state(unsigned number) {

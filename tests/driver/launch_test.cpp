@@ -124,7 +124,8 @@ TEST_CASE("launch: errors say where and what") {
         {"buffer u64[99999999] zero", "a.launch:1:12: error: expected a number from 1 to 33554432, not '99999999'"},
         {"scalar i32 1.5", "a.launch:1:12: error: '1.5' is no value of type i32"},
         {"scalar f32 1,5", "a.launch:1:13: error: a comma needs a space after it, and a decimal point is a '.'"},
-        {"scalar i32 1\nexpect 1", "a.launch:2:1: error: 'expect' must follow the 'buffer' line that it is about"},
+        {"scalar i32 1\nexpect 1",
+         "a.launch:2:1: error: 'expect' must follow the 'buffer' or 'image' line that it is about"},
         {"tolerance -1 0", "a.launch:1:11: error: a tolerance is 0 or more"},
         {"global 1\nshared 4", "a.launch:2:1: error: the kernel takes 0 arguments, and the launch gives 1"},
     };

@@ -124,12 +124,49 @@ Memory fill(const Shape& shape, const Words& words) {
     });
 }
 
+// The word after `key`, as its place among `choices`.
+uint32_t choice_of(const Words& words, const std::string& key, const std::string& choices) {
+    const Words names = split(choices);
+    const auto found = std::ranges::find(names, words.at(std::ranges::find(words, key) - words.begin() + 1));
+    if (found == names.end()) throw std::runtime_error(concat("unknown ", key));
+    return static_cast<uint32_t>(found - names.begin());
+}
+
+// INDEX sampler KEY VALUE...
+void read_sampler(Argument& argument, const Words& words) {
+    const uint32_t word = choice_of(words, "normalized_coords", "0 1") +
+                          2 * choice_of(words, "addressing_mode", "NONE CLAMP_TO_EDGE CLAMP REPEAT MIRRORED_REPEAT") +
+                          (sampler_flag::nearest << choice_of(words, "filter_mode", "NEAREST LINEAR"));
+    argument.kind = Argument::Kind::sampler;
+    argument.memory = make_elements(ElementType::u32, 1, [&](size_t) { return word; });
+}
+
+// INDEX image TYPE VALUES... KEY VALUE...
+void read_image(Argument& argument, const Words& words, bool is_output) {
+    const auto size = [&](const char* key) { return uint32_t(std::stoul(std::ranges::find(words, key)[1])); };
+    Image& image = argument.image;
+    image.format = {
+        ChannelOrder(choice_of(words, "image_channel_order", "R A RG RA RGB RGBA BGRA ARGB")),
+        ChannelType(choice_of(words, "image_channel_data_type",
+                              "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 - - - SIGNED_INT8 SIGNED_INT16 "
+                              "SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT"))};
+    image.size = {size("image_width"), size("image_height"), 1};
+    const Shape shape(concat(words.at(2), '[', image.size[0] * image.size[1], ']'));
+    const Memory texels = fill(shape, {words.begin() + 3, std::ranges::find(words, "image_type")});
+    argument.kind = Argument::Kind::image;
+    argument.type = shape.type;
+    argument.memory = is_output ? Memory(std::vector<uint8_t>(texels.size(), junk)) : texels;
+    if (is_output) argument.expected = {.memory = texels};
+}
+
 // INDEX [buffer] TYPE VALUES... [tolerance AMOUNT [ulp]]
 void read_argument(driver::Launch& launch, const std::string& text, bool is_output) {
     const Words words = split(text);
     const size_t index = std::stoul(words.at(0));
     if (index >= launch.arguments.size()) launch.arguments.resize(index + 1);
     Argument& argument = launch.arguments[index];
+    if (words.at(1) == "sampler") return read_sampler(argument, words);
+    if (words.at(1) == "image") return read_image(argument, words, is_output);
     const bool is_buffer = words.at(1) == "buffer";
     const Shape shape(words.at(is_buffer ? 2 : 1));
     const size_t size = shape.length * shape.room * size_of(shape.type);
@@ -232,9 +269,8 @@ PiglitTest read_piglit_test(const std::filesystem::path& path) {
     PiglitTest test{.name = path.stem(),
                     .program = program.empty() ? path : path.parent_path() / program,
                     .build_options = split(value_of(config, "build_options")),
-                    .extensions = split(value_of(config, "require_device_extensions")),
-                    .needs_images = config.contains("need_image_support")};
-    for (size_t i = 1; i < sections.size() && !test.needs_images; ++i) {
+                    .extensions = split(value_of(config, "require_device_extensions"))};
+    for (size_t i = 1; i < sections.size(); ++i) {
         test.cases.push_back(read_case(config, sections[i]));
         correct(test.name, test.cases.back().launch);
     }

@@ -19,8 +19,7 @@ struct PiglitTest {
     std::filesystem::path program;  // the OpenCL C
     std::vector<std::string> build_options;
     std::vector<std::string> extensions;  // that the device must have
-    bool needs_images = false;
-    std::string not_applicable;  // why no chip of this family can run it, if so
+    std::string not_applicable;           // why no chip of this family can run it, if so
     std::vector<PiglitCase> cases;
 };
 

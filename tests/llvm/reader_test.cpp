@@ -136,7 +136,7 @@ TEST_CASE("flags promise no more than LLVM's did") {
 
 TEST_CASE("what is not supported is refused by name, on its line") {
     const std::string declarations = R"(declare i32 @llvm.amdgcn.mbcnt.lo(i32, i32)
-        declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(4))
+        declare i32 @_Z15get_image_width14ocl_image1d_ro(ptr addrspace(4))
         declare i32 @llvm.smax.i32(i32, i32)
         define void @f(i32) { ret void }
         @counter = addrspace(1) global i32 0
@@ -144,7 +144,7 @@ TEST_CASE("what is not supported is refused by name, on its line") {
         @table = addrspace(1) constant i32 0)";
     const std::pair<std::string, std::string> cases[] = {
         {"%r = call i32 @llvm.amdgcn.mbcnt.lo(i32 0, i32 0)", "'llvm.amdgcn.mbcnt.lo' is not supported"},
-        {"%r = call i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(4) null)", "images are not supported"},
+        {"%r = call i32 @_Z15get_image_width14ocl_image1d_ro(ptr addrspace(4) null)", "image1d_ro' is not supported"},
         {"%r = load ptr, ptr addrspace(1) %p  call void %r()", "indirect calls"},
         {"store ptr @f, ptr addrspace(1) %p", "'f' has its address taken"},
         {"store i32 1, ptr addrspace(1) @counter", "'counter' is a writable variable"},

@@ -21,9 +21,8 @@ namespace fs = std::filesystem;
 using namespace terac;
 using harness::PiglitTest;
 
-enum Verdict : int { pass, doubtful, wrong, fault, unclean, refused, crash, images, skip };
-constexpr std::array verdict_names = {"pass",    "pass*", "wrong",  "fault", "unclean",
-                                      "refused", "crash", "images", "skip"};
+enum Verdict : int { pass, doubtful, wrong, fault, unclean, refused, crash, skip };
+constexpr std::array verdict_names = {"pass", "pass*", "wrong", "fault", "unclean", "refused", "crash", "skip"};
 constexpr std::array verdict_meanings = {
     "right",
     "right, though the code does what the manuals forbid or leave open",
@@ -32,7 +31,6 @@ constexpr std::array verdict_meanings = {
     "objects that are not `terac check` clean",
     "not compiled",
     "crashes or hangs",
-    "need images",
     "do not apply",
 };
 
@@ -133,7 +131,6 @@ private:
         for (const std::string& extension : test.extensions) {
             if (std::ranges::count(harness::extensions_of(chip_), extension) == 0) return {skip, "needs " + extension};
         }
-        if (test.needs_images) return {images};
         const fs::path ir = cache_ / (test.name + ".ll");
         if (const std::string failure = harness::build_ir(test, chip_, ir); !failure.empty()) return {refused, failure};
         if (const std::string missing = missing_from_libclc(ir); !missing.empty())

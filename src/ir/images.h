@@ -1,0 +1,35 @@
+// The operations on a kernel's images. An image is a pointer to its properties in the argument buffer, and a sampler is
+// a word of flags, so both pass through calls, blocks and memory like any other value.
+#pragma once
+
+#include <string>
+
+#include "ir/builder.h"
+#include "ir/poison.h"
+#include "support/dispatch.h"
+
+namespace terac::ir {
+
+constexpr bool is_image_access(Op op) { return op >= Op::image_sample && op <= Op::image_store; }
+
+// The operands of such an instruction. A store has no sampler, and only a store has channels.
+struct ImageAccess {
+    Value image, sampler;
+    Values coordinates, channels;
+};
+
+ImageAccess image_access(const Function& function, Value inst);
+// What is wrong with operands of these types, or nothing.
+std::string image_access_fault(Op op, std::span<const Type> operands);
+// Channel k of a read is the returned value + k.
+Value emit_image_access(Builder& out, Op op, Type element, Values operands);
+Value emit_image_property(Builder& out, Value image, ImageProperty property);
+
+// A kernel's parameter for an image or a sampler.
+Parameter opaque_parameter(Opaque kind);
+
+// For the interpreter: what a read gives, or nothing after a store. `operands` are those after the image. A store that
+// cannot be done throws an Error without a position.
+Texel evaluate_image_access(Op op, BoundImage& bound, std::span<const Datum> operands);
+
+}  // namespace terac::ir
