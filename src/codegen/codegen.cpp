@@ -23,8 +23,9 @@ constexpr int clause_temporaries = isa::channel_count * (isa::gpr_addresses - is
 
 // In 32-bit values.
 struct Budget {
-    int wanted;  // what scheduling and packing may run up
-    int limit;   // above which values are spilled
+    int wanted;                // what scheduling and packing may run up
+    int limit;                 // above which values are spilled
+    bool keeps_order = false;  // nothing is scheduled, so neither of those is kept
 };
 
 // Returns the highest pressure of any block.
@@ -62,7 +63,7 @@ bool try_generate(const ir::Function& lowered, const Options& options, Budget bu
     stopwatch.lap("control");
     Liveness liveness(function);
     stopwatch.lap("liveness");
-    const int pressure = schedule(function, liveness, options, budget.wanted);
+    const int pressure = budget.keeps_order ? 0 : schedule(function, liveness, options, budget.wanted);
     stopwatch.lap("schedule");
     if (pressure > budget.limit) {
         spill(function, liveness, budget.limit);
@@ -72,7 +73,8 @@ bool try_generate(const ir::Function& lowered, const Options& options, Budget bu
     if (function.scratch_rows > isa::max_scratch_elements)
         throw Error(kernel.position,
                     concat("'", kernel.name, "' has more live values than registers and scratch can hold"));
-    Packed packed = pack(function, liveness, options.chip, budget.wanted);
+    Packed packed = budget.keeps_order ? pack_in_order(function, options.chip)
+                                       : pack(function, liveness, options.chip, budget.wanted);
     stopwatch.lap("pack");
     const auto gprs = number_registers(packed, function, liveness, options.array_rows, options.max_gprs);
     stopwatch.lap("number");
@@ -102,6 +104,8 @@ void check_stack(const isa::Kernel& kernel, const isa::Chip& chip) {
 void generate(const ir::Function& lowered, const Options& options, Stopwatch& stopwatch, isa::Kernel& kernel) {
     const uint32_t gprs = options.max_gprs - options.array_rows;
     Budget budget{static_cast<int>(4 * std::min(gprs, wanted_gprs)), static_cast<int>(4 * gprs) + clause_temporaries};
+    if (options.is_hasty && try_generate(lowered, options, {0, 0, true}, stopwatch, kernel))
+        return check_stack(kernel, options.chip);
     const size_t trace_size = options.trace ? options.trace->size() : 0;
     while (!try_generate(lowered, options, budget, stopwatch, kernel)) {
         if (budget.limit == min_spill_limit && budget.wanted == 0)

@@ -269,15 +269,20 @@ private:
 
 }  // namespace
 
-Packed pack(Function& function, const Liveness& liveness, const isa::Chip& chip, int budget) {
+Packed room_for(const Function& function) {
     Packed packed;
     size_t size = 0;
     for (const BlockCode& code : function.blocks) size += code.insts.size();
     packed.program.alu.reserve(size + size / 4);
-    packed.program.groups.reserve(size / 2);
+    packed.program.groups.reserve(size);
+    packed.program.cf.reserve(2 * function.blocks.size());
     packed.mentions.reserve(3 * size);
     packed.blocks.resize(function.blocks.size());
+    return packed;
+}
 
+Packed pack(Function& function, const Liveness& liveness, const isa::Chip& chip, int budget) {
+    Packed packed = room_for(function);
     Packer packer(function, chip, budget, packed);
     for (const Step& step : function.steps)
         if (step.kind == Step::Kind::code) packer.pack_block(step.block, liveness);

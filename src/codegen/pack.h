@@ -11,4 +11,10 @@ namespace terac::codegen {
 
 Packed pack(Function& function, const Liveness& liveness, const isa::Chip& chip, int budget);
 
+// For -O0: fills each group with the next instructions as they come, and needs no graph.
+Packed pack_in_order(Function& function, const isa::Chip& chip);
+
+// What both start from.
+Packed room_for(const Function& function);
+
 }  // namespace terac::codegen

@@ -138,7 +138,7 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     if (options.trace_schedule) append(log, "kernel ", kernel.name, '\n');
     codegen::generate(function,
                       {chip, max_gprs, context.frame.register_rows, context.frame.scratch_rows, options.direction,
-                       options.trace_schedule ? &log : nullptr},
+                       options.trace_schedule ? &log : nullptr, options.level == 0 && !options.trace_schedule},
                       stopwatch, kernel);
     return kernel;
 }

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "codegen/clause_writer.h"
+#include "codegen/pack.h"
+
+namespace terac::codegen {
+namespace {
+
+class InOrderPacker {
+public:
+    InOrderPacker(Function& function, const isa::Chip& chip, Packed& packed)
+        : f_(function), writer_(chip, function, packed), written_in_(function.variables.size()) {}
+
+    void pack_block(Block block) {
+        writer_.begin_block(block);
+        for (const Inst& inst : f_.blocks[block].insts) {
+            if (runs_in_alu(inst.kind)) {
+                add_to_group(inst);
+                continue;
+            }
+            come_to_rest();
+            for (const Var result : inst.results())
+                if (result)
+                    f_.variables[result].channels = only(least_loaded(f_.variables[result].channels, take_turn()));
+            writer_.add(inst);
+        }
+        come_to_rest();
+        writer_.end_block(block);
+    }
+
+private:
+    // With no count of live values, the channels are simply preferred in turn.
+    Group::Loads take_turn() {
+        std::ranges::rotate(loads_, loads_.begin() + 1);
+        return loads_;
+    }
+
+    void open_group() {
+        if (!std::exchange(is_open_, true)) writer_.begin_group();
+    }
+    void close_group() {
+        writer_.end_group(take_turn());
+        is_open_ = has_array_write_ = false;
+        ++group_;
+    }
+    void come_to_rest() {
+        while (is_open_ || !writer_.is_at_rest()) {
+            open_group();
+            close_group();
+        }
+    }
+
+    bool must_wait(const Inst& inst) const {
+        if (has_array_write_ && (inst.kind == Kind::array_read || inst.kind == Kind::array_write)) return true;
+        if (inst.kind == Kind::predicate && !writer_.is_at_rest()) return true;
+        return std::ranges::any_of(
+                   inst.sources(),
+                   [&](Operand source) { return source.var() && written_in_[source.var()] == group_; }) ||
+               std::ranges::any_of(inst.results(), [&](Var result) {
+                   return written_in_[result] == group_ || writer_.is_queued(result);
+               });
+    }
+
+    bool try_add(const Inst& inst) {
+        if (inst.kind == Kind::lds) return writer_.try_lds(inst, nullptr);
+        if (inst.kind != Kind::array_read && inst.kind != Kind::array_write) return writer_.try_alu(inst, true, {});
+        if (!writer_.can_load_index(inst.source_array[0])) return writer_.try_array(inst, true);
+        writer_.try_load_index(inst.source_array[0]);
+        return false;
+    }
+
+    void add_to_group(const Inst& inst) {
+        for (open_group(); must_wait(inst) || !try_add(inst); open_group()) {
+            if (!writer_.group().is_empty() || writer_.had_hazard()) {
+                close_group();
+                continue;
+            }
+            if (!writer_.is_in_alu_clause()) internal_error("pack", "no instruction fits");
+            writer_.end_clause();
+        }
+        for (const Var result : inst.results()) written_in_[result] = group_;
+        has_array_write_ |= inst.kind == Kind::array_write;
+    }
+
+    Function& f_;
+    ClauseWriter writer_;
+    IdVector<Var, uint32_t> written_in_;
+    uint32_t group_ = 1;
+    bool is_open_ = false;
+    bool has_array_write_ = false;  // in this group
+    Group::Loads loads_ = {0, 1, 2, 3};
+};
+
+}  // namespace
+
+Packed pack_in_order(Function& function, const isa::Chip& chip) {
+    Packed packed = room_for(function);
+    InOrderPacker packer(function, chip, packed);
+    for (const Step& step : function.steps)
+        if (step.kind == Step::Kind::code) packer.pack_block(step.block);
+    return packed;
+}
+
+}  // namespace terac::codegen
