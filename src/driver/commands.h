@@ -8,6 +8,7 @@ namespace terac::driver {
 void compile_command(Invocation& invocation);
 void run_command(Invocation& invocation);
 void assemble_command(Invocation& invocation);
+void gsh_command(Invocation& invocation);
 void disassemble_command(Invocation& invocation);
 void check_command(Invocation& invocation);
 void stats_command(Invocation& invocation);

@@ -8,6 +8,7 @@
 #include "ir/printer.h"
 #include "mc/assembler.h"
 #include "mc/elf.h"
+#include "mc/gfd.h"
 #include "support/text.h"
 
 namespace terac::driver {
@@ -24,13 +25,22 @@ bool starts_like_listing(std::string_view text) {
     return text[at] == '.' || (text[at] >= '0' && text[at] <= '9') || (text[at] >= 'A' && text[at] <= 'Z');
 }
 
-mc::Object read_object(const Source& input, const isa::Chip* chip) {
-    mc::Object object = mc::read_elf(input);
+mc::Object read_object(const Invocation& invocation, const Source& input) {
+    const isa::Chip* chip = invocation.options.chip;
+    const bool is_gfd = mc::is_gfd(input.bytes());
+    if (!is_gfd && !mc::is_elf(input.bytes()) && input.name().ends_with(".gsh"))
+        throw Error(input.whole(), "this is no GFD file: it does not start with 'Gfx2'");
+    mc::Diagnostics warnings;
+    mc::Object object = is_gfd ? mc::read_gfd(input, warnings) : mc::read_elf(input);
+    invocation.report(warnings);
     if (chip && chip->generation != object.chip->generation) {
         throw Error(input.whole(),
                     concat("the object is for ", object.chip->name, ", and ", chip->name, " has another encoding"));
     }
-    if (chip) object.chip = chip;
+    if (chip && chip != object.chip) {
+        object.chip = chip;
+        for (mc::Function& function : object.functions) function.header = {};
+    }
     return object;
 }
 
@@ -76,17 +86,19 @@ void Invocation::report(std::span<const Diagnostic> diagnostics) const {
 
 InputKind kind_of(const Source& input) {
     const auto named = [&](auto... extensions) { return (input.name().ends_with(extensions) || ...); };
-    if (mc::is_elf(input.bytes())) return InputKind::object;
+    if (mc::is_elf(input.bytes()) || mc::is_gfd(input.bytes()) || named(".gsh")) return InputKind::object;
     if (named(".tir", ".ll", ".bc")) return InputKind::ir;
-    if (named(".s", ".asm") || starts_like_listing(input.text())) return InputKind::listing;
+    if (named(".s", ".asm", ".vsh", ".psh") || starts_like_listing(input.text())) return InputKind::listing;
     return named(".o") ? InputKind::object : InputKind::ir;
 }
 
-mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind) {
-    if (kind == InputKind::object) return read_object(input, invocation.options.chip);
+mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind, Stage stage) {
+    if (kind == InputKind::object) return read_object(invocation, input);
     if (kind == InputKind::ir) return compile_object(invocation, input);
     mc::Diagnostics diagnostics;
-    mc::Object object = mc::assemble(input, invocation.options.chip, diagnostics);
+    if (stage == Stage::kernel && input.name().ends_with(".vsh")) stage = Stage::vertex;
+    if (stage == Stage::kernel && input.name().ends_with(".psh")) stage = Stage::pixel;
+    mc::Object object = mc::assemble(input, invocation.options.chip, diagnostics, stage);
     // The checker walks a kernel more than once, and a reader goes down the file.
     std::ranges::stable_sort(diagnostics, {}, &Diagnostic::position);
     invocation.report(diagnostics);

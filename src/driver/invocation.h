@@ -29,7 +29,8 @@ enum class InputKind : uint8_t { ir, listing, object };
 InputKind kind_of(const Source& input);
 
 // Compiles a source, assembles a listing or reads an object. Only the last is not held to the checker's rules.
-mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind);
+// `stage` is that of a listing whose directives and extension name none.
+mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind, Stage stage = Stage::kernel);
 mc::Object load_object(Invocation& invocation, const std::string& path);
 
 // A source as `.tir`.

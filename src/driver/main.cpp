@@ -25,10 +25,12 @@ struct Command {
 
 // clang-format off
 constexpr Command commands[] = {
-    {"", "IN [-o OUT]", 1, output_options | file_type_options | compiler_options,
+    {"", "IN [-o OUT]", 1, output_options | file_type_options | gsh_options | compiler_options,
      "compile .tir or LLVM IR; - is standard input", compile_command},
-    {"as", "IN.s [-o OUT.o]", 1, output_options,
+    {"as", "IN.s [-o OUT.o]", 1, output_options | gsh_options,
      "assemble a listing", assemble_command},
+    {"assemble", "OUT.gsh", 1, pair_options | gsh_options | compiler_options,
+     "make a Wii U shader file of --vsh and --psh, as latte-assembler does", gsh_command},
     {"dis", "IN.o [-o OUT.s]", 1, output_options | compiler_options,
      "print the listing that assembles to the same bytes", disassemble_command},
     {"run", "IN LAUNCH", 2, compiler_options | json_options | run_options,

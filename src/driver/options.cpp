@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "mc/scanner.h"
 #include "support/text.h"
 
 namespace terac::driver {
@@ -52,6 +53,11 @@ struct Value {
         refuse(list);
     }
 
+    std::string_view identifier() const {
+        if (!mc::starts_word(text[0]) || !std::ranges::all_of(text, mc::continues_word)) refuse("a name that C allows");
+        return text;
+    }
+
     void require_r600() const {
         if (text != "r600" && !text.starts_with("r600-")) refuse("r600");
     }
@@ -71,8 +77,16 @@ constexpr Option option_table[] = {
      [](Options& o, const Value& v) { o.output = v.text; }},
     {"-mcpu", "=CHIP", common_options, "cedar to cayman, by llc's or Mesa's name; else the input's own, else cypress",
      [](Options& o, const Value& v) { o.chip = v.chip(); }},
-    {"-filetype", "=TYPE", file_type_options, "obj, asm, tir or null; else by the output's extension, else obj",
-     [](Options& o, const Value& v) { o.file_type = v.choice<FileType>({"obj", "asm", "tir", "null"}); }},
+    {"-filetype", "=TYPE", file_type_options, "obj, asm, tir, gsh, c or null; else by the output's extension, else obj",
+     [](Options& o, const Value& v) { o.file_type = v.choice<FileType>({"obj", "asm", "tir", "null", "gsh", "c"}); }},
+    {"--vsh", "=FILE", pair_options, "the vertex shader: a listing, .tir, LLVM IR, an object or a .gsh file",
+     [](Options& o, const Value& v) { o.vertex_shader = v.text; }},
+    {"--psh", "=FILE", pair_options, "the pixel shader",
+     [](Options& o, const Value& v) { o.pixel_shader = v.text; }},
+    {"--align", "", gsh_options, "put each program of a .gsh file at a multiple of 512 bytes",
+     [](Options& o, const Value&) { o.aligned = true; }},
+    {"--array", "=NAME", gsh_options, "write the .gsh file as a C array of this name",
+     [](Options& o, const Value& v) { o.array_name = v.identifier(); }},
     {"-O", "N", compiler_options, "how hard to optimise, from 0 to 3; 2 by default",
      [](Options& o, const Value& v) { o.compiler.level = v.number(0, 3); }},
     {"--max-work-group", "=N", compiler_options, "the most work-items that a group may be given; 256 by default",

@@ -13,7 +13,7 @@
 
 namespace terac::driver {
 
-enum class FileType : uint8_t { object, listing, tir, none };
+enum class FileType : uint8_t { object, listing, tir, none, gsh, c_array };
 
 struct Options {
     std::vector<std::string> operands;
@@ -27,6 +27,9 @@ struct Options {
     std::string buffer_folder;  // --out
     CompileOptions compiler;    // but for the chip
     sim::Options simulator;
+    std::string vertex_shader, pixel_shader;  // --vsh and --psh
+    std::string array_name;
+    bool aligned = false;
     bool help = false;
     bool version = false;
 };
@@ -39,6 +42,8 @@ enum OptionGroup : unsigned {
     compiler_options = 8,
     json_options = 16,
     run_options = 32,
+    pair_options = 64,
+    gsh_options = 128,
 };
 
 struct UsageError {

@@ -35,9 +35,9 @@ std::string services_of(const isa::Resources& resources, bool as_json) {
     return list.empty() ? "none" : list;
 }
 
-std::vector<Figure> figures_of(const mc::Statistics& stats, bool as_json) {
+std::vector<Figure> figures_of(const mc::Statistics& stats, Stage stage, bool as_json) {
     const isa::Resources& resources = stats.resources;
-    return {
+    std::vector<Figure> figures = {
         {"alu_groups", "ALU groups", concat(stats.alu_groups)},
         {"alu_instructions", "ALU instructions", concat(stats.alu_instructions)},
         {"slots_per_group", "slots filled per group", in_hundredths(stats.alu_instructions, stats.alu_groups)},
@@ -56,6 +56,12 @@ std::vector<Figure> figures_of(const mc::Statistics& stats, bool as_json) {
         {"wavefronts", "wavefronts per SIMD", concat(stats.wavefronts)},
         {"services", "services needed", services_of(resources, as_json)},
     };
+    if (stage == Stage::kernel) return figures;
+    std::erase_if(figures,
+                  [](const Figure& figure) { return figure.key == "lds_bytes" || figure.key == "max_work_group"; });
+    const char* quote = as_json ? "\"" : "";
+    figures.insert(figures.begin(), {"stage", "stage", concat(quote, mc::spelling::stage_of(stage), quote)});
+    return figures;
 }
 
 std::array<Figure, 8> figures_of(const mc::Block& block) {
@@ -100,7 +106,7 @@ std::string json_string(std::string_view text) {
 void append_text(std::string& out, const mc::Function& function, const isa::Chip& chip, const mc::Statistics& stats) {
     constexpr size_t column = 24;
     append(out, out.empty() ? "" : "\n", mc::quoted(function.name), " on ", chip.name, '\n');
-    for (const Figure& figure : figures_of(stats, false)) {
+    for (const Figure& figure : figures_of(stats, function.stage, false)) {
         append(out, "  ", figure.label, std::string(column - figure.label.size(), ' '), figure.value, '\n');
     }
     append_block_table(out, stats.blocks);
@@ -108,7 +114,8 @@ void append_text(std::string& out, const mc::Function& function, const isa::Chip
 
 void append_json(std::string& out, const mc::Function& function, const mc::Statistics& stats) {
     append(out, out.empty() ? "\n" : ",\n", "  {\"name\": ", json_string(function.name));
-    for (const Figure& figure : figures_of(stats, true)) append(out, ", \"", figure.key, "\": ", figure.value);
+    for (const Figure& figure : figures_of(stats, function.stage, true))
+        append(out, ", \"", figure.key, "\": ", figure.value);
     out += ", \"blocks\": [";
     for (const mc::Block& block : stats.blocks) {
         const char* before = &block == stats.blocks.data() ? "\n    {" : ",\n    {";

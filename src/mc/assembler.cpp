@@ -10,6 +10,8 @@
 
 #include "isa/usage.h"
 #include "mc/encoder.h"
+#include "mc/gfd.h"
+#include "mc/gx2_settings.h"
 #include "mc/interface.h"
 #include "mc/parse_program.h"
 #include "support/bits.h"
@@ -43,13 +45,31 @@ std::vector<Position> positions_of(const Program& program) {
 
 class Assembler {
 public:
-    Assembler(const Source& listing, const Chip* chip, Diagnostics& diagnostics)
-        : scanner_(listing), diagnostics_(diagnostics), chip_is_forced_(chip != nullptr) {
+    Assembler(const Source& listing, const Chip* chip, Stage stage, Vintage vintage, Diagnostics& diagnostics)
+        : listing_(listing),
+          scanner_(listing),
+          diagnostics_(diagnostics),
+          chip_is_forced_(chip != nullptr),
+          implied_stage_(stage),
+          vintage_(vintage) {
         object_.position = listing.whole();
+        if (stage != Stage::kernel) object_.chip = &wii_u_chip();
         if (chip) object_.chip = chip;
     }
 
+    // Empty after an error that ends the reading.
     Object assemble() {
+        try {
+            read_listing();
+            return std::move(object_);
+        } catch (const Error& error) {
+            diagnostics_.push_back(error.diagnostic());
+            return {.chip = object_.chip};
+        }
+    }
+
+private:
+    void read_listing() {
         if (scanner_.at_end()) throw Error(object_.position, "the listing is empty");
         while (!scanner_.at_end()) {
             if (scanner_.peek() == '.') {
@@ -57,19 +77,21 @@ public:
             } else if (part_ == Part::data) {
                 parse_data_label();
             } else {
-                if (part_ == Part::none) open_kernel("main", scanner_.position());
+                if (part_ == Part::none) open_implied(scanner_.position());
                 if (!program_) scanner_.fail("instructions after data need a .kernel");
                 program_->parse_statement();
             }
         }
+        directive_ = scanner_.position();
         close_part();
+        if (const auto late = scanner_.take_settings(directive_);
+            !late.empty() && !object_.functions.empty() && object_.functions.back().header)
+            throw Error(listing_.at(late[0].data()), "a setting must come before the shader's data");
 
         apply_fixups();
         check_loadable(object_, diagnostics_);
-        return std::move(object_);
     }
 
-private:
     enum class Part : uint8_t { none, kernel, data };
 
     struct Directive {
@@ -174,10 +196,17 @@ private:
         object_.functions.push_back({{std::move(name), here(), 0, Binding::global}});
         object_.functions.back().stage = stage;
         symbol_ = &object_.functions.back();
-        program_.emplace(scanner_, *object_.chip, diagnostics_);
+        program_.emplace(scanner_, *object_.chip, vintage_, diagnostics_);
         declarations_ = {};
+        is_implied_ = false;
         kernel_position_ = position;
         part_ = Part::kernel;
+    }
+
+    void open_implied(Position position) {
+        open_kernel(implied_stage_ == Stage::kernel ? "main" : concat(spelling::stage_of(implied_stage_)), position,
+                    implied_stage_);
+        is_implied_ = true;
     }
 
     void open_data() {
@@ -203,6 +232,7 @@ private:
         const Chip& chip = *object_.chip;
         ParsedProgram parsed = program_->finish();
         program_.reset();
+        apply_settings(function, parsed.program);
         if (function.config.empty()) {
             function.config = config_of(resources_for(parsed.program, function.stage), chip, function.stage,
                                         function.interface.kills);
@@ -221,6 +251,20 @@ private:
         grow(lay_out(parsed.program, chip));
         if (parsed.fixups.empty()) return encode_function(function, parsed.program);
         waiting_kernels_.push_back({object_.functions.size() - 1, std::move(parsed)});
+    }
+
+    // A Wii U shader has a header of its own, unless it declares its interface.
+    void apply_settings(Function& function, const Program& program) {
+        const std::vector<std::string_view> settings = scanner_.take_settings(directive_);
+        if (function.stage == Stage::kernel || object_.chip != &wii_u_chip()) return;
+        const bool is_declared = function.interface != shader::Interface{} || !function.config.empty();
+        if (settings.empty() && (is_declared || !is_implied_)) return;
+        if (is_declared)
+            throw Error(listing_.at(settings[0].data()),
+                        "a shader has either settings, or directives for its interface");
+        adopt_header(function, gx2::apply_settings(
+                                   gx2::header_of_code(function.stage, program, resources_for(program, function.stage)),
+                                   settings, listing_, diagnostics_));
     }
 
     Resources resources_for(const Program& program, Stage stage) const {
@@ -242,7 +286,7 @@ private:
 
     // A listing with one kernel may leave out .kernel.
     Function& kernel() {
-        if (part_ == Part::none) open_kernel("main", directive_);
+        if (part_ == Part::none) open_implied(directive_);
         if (!program_) refuse("this directive belongs in a .kernel, before any data");
         return object_.functions.back();
     }
@@ -382,9 +426,12 @@ private:
         }
     }
 
+    const Source& listing_;
     Scanner scanner_;
     Diagnostics& diagnostics_;
     bool chip_is_forced_;
+    Stage implied_stage_;
+    Vintage vintage_;
     Object object_;
     std::unordered_set<std::string> symbol_names_;
     std::vector<DataFixup> data_fixups_;
@@ -394,6 +441,7 @@ private:
 
     // The part in hand.
     Part part_ = Part::none;
+    bool is_implied_ = false;
     Symbol* symbol_ = nullptr;
     Position kernel_position_;
     std::optional<ProgramParser> program_;
@@ -402,13 +450,19 @@ private:
 
 }  // namespace
 
-Object assemble(const Source& listing, const Chip* chip, Diagnostics& diagnostics) {
-    try {
-        return Assembler(listing, chip, diagnostics).assemble();
-    } catch (const Error& error) {
-        diagnostics.push_back(error.diagnostic());
-        return {};
+Object assemble(const Source& listing, const Chip* chip, Diagnostics& diagnostics, Stage stage) {
+    Diagnostics found;
+    Object object = Assembler(listing, chip, stage, Vintage::current, found).assemble();
+    if (first_error(found) && follows_latte(*object.chip)) {
+        Diagnostics found_early;
+        Object early = Assembler(listing, chip, stage, Vintage::early, found_early).assemble();
+        if (!first_error(found_early)) {
+            object = std::move(early);
+            found = std::move(found_early);
+        }
     }
+    diagnostics.insert(diagnostics.end(), found.begin(), found.end());
+    return object;
 }
 
 }  // namespace terac::mc

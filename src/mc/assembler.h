@@ -8,6 +8,9 @@ namespace terac::mc {
 
 // Assembles for `chip`, or if that is null for the listing's own, and checks the result. Everything wrong with the
 // listing goes to `diagnostics`, and the object is of use only if none of it is an error.
-Object assemble(const Source& listing, const isa::Chip* chip, Diagnostics& diagnostics);
+//
+// `stage` is that of instructions which no directive opens. If it is a shader's, the listing is taken as one for
+// latte-assembler: the chip is the Wii U's by default, and the shader gets a header for it.
+Object assemble(const Source& listing, const isa::Chip* chip, Diagnostics& diagnostics, Stage stage = Stage::kernel);
 
 }  // namespace terac::mc

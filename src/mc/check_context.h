@@ -49,7 +49,9 @@ struct CheckContext {
     // For a rule of AMD's manuals that working Wii U programs break, and that latte-assembler lets them.
     template <class... Parts>
     [[gnu::cold, gnu::noinline]] void error_unless_wii_u(const Parts&... parts) {
-        add(chip.has(isa::Feature::wii_u) ? Severity::warning : Severity::error, concat(parts...));
+        if (!chip.has(isa::Feature::wii_u)) return error(parts...);
+        warn(parts...);
+        out.back().note = "AMD's manual forbids this, so the result is undefined; latte-assembler lets it pass";
     }
 
     // For what serves graphics, needs driver state that kernels lack, or is barely documented.

@@ -1,6 +1,6 @@
 // Nothing marks where the CF instructions stop: subroutines may follow the end of the program, and llc puts a second
 // end after the first. They are taken to stop at the first clause, or at the first zero word that follows the end and
-// every branch target.
+// every branch target. The Wii U's own compiler puts data there instead, so on that chip no zero word is needed.
 #include "mc/decoder.h"
 
 #include <algorithm>
@@ -43,7 +43,7 @@ public:
         bool has_ended = false;
         for (uint32_t address = 0; address < limit; ++address) {
             const Words words = read(address, 1);
-            if (has_ended && address > last_target && words == Words{}) break;
+            if (has_ended && address > last_target && (words == Words{} || data_may_follow())) break;
             const CfInst& inst = program_.cf.emplace_back(cf_inst(words, address));
             has_ended |= inst.end_of_program || inst.op == CfOp::END;
             if (inst.address != CfInst::unplaced) limit = std::min<size_t>(limit, inst.address);
@@ -55,6 +55,11 @@ public:
     }
 
 private:
+    bool data_may_follow() const {
+        return chip_.has(Feature::wii_u) &&
+               (program_.cf.back().end_of_program || program_.cf.back().op == CfOp::RETURN);
+    }
+
     template <class... Parts>
     [[noreturn]] void fail(uint32_t address, const Parts&... parts) const {
         throw Error(position_, concat("at address ", address, ", ", parts...));

@@ -5,6 +5,7 @@
 #include "mc/check.h"
 #include "mc/decoder.h"
 #include "mc/encoder.h"
+#include "mc/gx2_settings.h"
 #include "mc/interface.h"
 #include "mc/printer.h"
 #include "mc/scanner.h"
@@ -95,8 +96,12 @@ private:
         skip_to(function.offset, isa::program_alignment);
         print_heading(concat('.', spelling::stage_of(function.stage)), function, Binding::global);
         if (function.signature) print_signature(*function.signature);
-        print_interface(out_, function.interface);
-        print_config(function);
+        if (function.header) {
+            gx2::print_settings(out_, *function.header);
+        } else {
+            print_interface(out_, function.interface);
+            print_config(function);
+        }
 
         isa::Program program;
         try {

@@ -32,7 +32,8 @@ enum RecordTag : uint32_t {
     argument_record = 3,
     local_size_record = 4,
     shader_record = 16,
-    item_record = 17,  // of the interface of the shader before
+    item_record = 17,    // of the interface of the shader before
+    header_record = 18,  // for the Wii U, in place of those items
 };
 
 }  // namespace terac::mc::elf

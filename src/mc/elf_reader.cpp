@@ -4,6 +4,7 @@
 
 #include "mc/elf.h"
 #include "mc/elf_format.h"
+#include "mc/gfd.h"
 #include "mc/interface.h"
 #include "support/bits.h"
 #include "support/text.h"
@@ -209,9 +210,9 @@ private:
                 signature->arguments.push_back(read_argument(record));
             } else if (tag == elf::shader_record) {
                 shader = &read_shader(record);
-            } else if (tag == elf::item_record) {
+            } else if (tag == elf::item_record || tag == elf::header_record) {
                 if (!shader) damaged("an interface belongs to no shader");
-                read_item(record, shader->interface);
+                tag == elf::item_record ? read_item(record, shader->interface) : read_header_record(record, *shader);
             }
         }
     }
@@ -229,6 +230,11 @@ private:
         if (stage == 0 || stage > static_cast<uint32_t>(Stage::pixel)) damaged("a shader has an unknown stage");
         function.stage = static_cast<Stage>(stage);
         return function;
+    }
+
+    void read_header_record(Cursor record, Function& shader) const {
+        if (object_.chip != &wii_u_chip()) damaged("a shader for ", object_.chip->name, " has a header for the Wii U");
+        adopt_header(shader, read_header_block(shader.stage, record.take(record.number()), object_.position));
     }
 
     void read_item(Cursor record, shader::Interface& interface) const {

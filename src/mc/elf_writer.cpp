@@ -5,6 +5,7 @@
 
 #include "mc/elf.h"
 #include "mc/elf_format.h"
+#include "mc/gfd.h"
 #include "mc/interface.h"
 #include "support/bits.h"
 
@@ -31,6 +32,10 @@ void append_record(Bytes& out, elf::RecordTag tag, const std::vector<uint32_t>& 
 
 void append_shader(Bytes& out, const Function& function) {
     append_record(out, elf::shader_record, {function.offset, static_cast<uint32_t>(function.stage)}, function.name);
+    if (function.header) {
+        const Bytes block = write_header_block(*function.header, function.size);
+        return append_record(out, elf::header_record, {}, std::string(block.begin(), block.end()));
+    }
     for (InterfaceItem& item : items_of(function.interface)) {
         item.fields.insert(item.fields.begin(), {static_cast<uint32_t>(item.kind), size_of(item.fields)});
         append_record(out, elf::item_record, item.fields, item.name);

@@ -8,6 +8,7 @@
 
 #include "isa/module.h"
 #include "mc/bytes.h"
+#include "mc/gx2.h"
 
 namespace terac::mc {
 
@@ -37,6 +38,7 @@ struct Function : Symbol {
     // shaders before Evergreen.
     Stage stage = Stage::kernel;
     shader::Interface interface;
+    std::optional<gx2::Header> header;  // of a Wii U shader that came with one; its interface follows from that
     // Where each CF instruction, followed by its groups or fetches, stands in a listing that was just assembled.
     std::vector<Position> positions;
 };

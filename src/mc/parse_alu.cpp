@@ -173,8 +173,9 @@ private:
         if (is_open) scanner_.expect('|');
 
         if (value) {
-            const bool may_inline = follows_latte(chip_) ? value->bits() == 0 && (is_pair || value->form != Form::hex)
-                                                         : !is_pair && !channel;
+            const bool may_inline = follows_latte(chip_)
+                                        ? latte_inlines(*value) && (is_pair || value->form != Form::hex)
+                                        : !is_pair && !channel;
             if (!may_inline || !make_inline(*value, source, source_type(inst, index))) {
                 source.sel = sel::literal;
                 literals_[literal_count_++] = {*value, group_.insts.first + group_.insts.count, index, channel};
@@ -182,6 +183,12 @@ private:
             }
         }
         source.channel = channel.value_or(default_channel(chip_, inst, source));
+    }
+
+    bool latte_inlines(const Value& value) const {
+        const std::optional<uint16_t> sel = inline_constant(value.bits());
+        return sel == sel::zero ||
+               (context_.vintage == Vintage::early && (sel == sel::float_one || sel == sel::float_half));
     }
 
     // Whether a minus here is a number's sign, and not NEG. To latte-assembler it is always NEG, which is of no use

@@ -21,6 +21,7 @@ struct GroupContext {
     Diagnostics& diagnostics;
     std::optional<uint32_t> number;           // that the listing gives this group
     std::optional<uint32_t> previous_number;  // and the one before
+    Vintage vintage;
 };
 
 // Whether an instruction such as "x: MOV" starts here.

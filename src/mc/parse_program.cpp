@@ -107,8 +107,8 @@ void ProgramParser::define_label() {
 void ProgramParser::parse_numbered(std::optional<uint32_t> number, Position start) {
     if (at_alu_inst(scanner_)) {
         add_to_clause(CfForm::alu, "an ALU instruction needs an ALU clause");
-        return parse_group(
-            {scanner_, chip_, program_, fixups_, diagnostics_, number, std::exchange(previous_group_, number)});
+        return parse_group({scanner_, chip_, program_, fixups_, diagnostics_, number,
+                            std::exchange(previous_group_, number), vintage_});
     }
     const Position position = scanner_.position();
     const std::string_view word = scanner_.peek_word();

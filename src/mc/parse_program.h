@@ -13,8 +13,8 @@ struct ParsedProgram {
 
 class ProgramParser {
 public:
-    ProgramParser(Scanner& scanner, const isa::Chip& chip, Diagnostics& diagnostics)
-        : scanner_(scanner), chip_(chip), diagnostics_(diagnostics) {}
+    ProgramParser(Scanner& scanner, const isa::Chip& chip, Vintage vintage, Diagnostics& diagnostics)
+        : scanner_(scanner), chip_(chip), vintage_(vintage), diagnostics_(diagnostics) {}
 
     // A label, a CF instruction, a group, a fetch or END_OF_PROGRAM.
     void parse_statement();
@@ -41,6 +41,7 @@ private:
 
     Scanner& scanner_;
     const isa::Chip& chip_;
+    Vintage vintage_;
     Diagnostics& diagnostics_;
     isa::Program program_;
     std::vector<LiteralFixup> fixups_;

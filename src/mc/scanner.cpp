@@ -59,7 +59,10 @@ Scanner::Scanner(const Source& source) : source_(source), at_(source.text().data
 void Scanner::skip_lines() {
     for (bool is_blank = false;; ++at_) {
         if (*at_ == ';') {
+            for (++at_; *at_ == ' ' || *at_ == '\t';) ++at_;
+            const char* text = at_;
             while (at_ != end_ && *at_ != '\n' && *at_ != '\r') ++at_;
+            if (*text == '$') settings_.emplace_back(text, at_);
             is_blank = false;
         }
         if (*at_ == '\n' || (*at_ == '\r' && at_[1] != '\n')) {
@@ -68,6 +71,14 @@ void Scanner::skip_lines() {
             return;
         }
     }
+}
+
+std::vector<std::string_view> Scanner::take_settings(Position end) {
+    const auto rest =
+        std::ranges::find_if(settings_, [&](std::string_view text) { return source_.at(text.data()) > end; });
+    std::vector<std::string_view> taken(settings_.begin(), rest);
+    settings_.erase(settings_.begin(), rest);
+    return taken;
 }
 
 void Scanner::expected(std::string_view what) const {

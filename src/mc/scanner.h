@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "mc/syntax.h"
 #include "support/source.h"
@@ -94,6 +95,9 @@ public:
     uint32_t argument(uint64_t most = UINT32_MAX);
     float real();
 
+    // Hands over the comments before `end` that start with '$', from that letter on.
+    std::vector<std::string_view> take_settings(Position end);
+
     void define(std::string_view name, const Value& value);
     // Adds the symbol that the value waits for. Throws if it is still undefined.
     Value resolve(const Value& value) const;
@@ -116,6 +120,7 @@ private:
     const char* end_;
     Gap gap_ = Gap::line;
     std::unordered_map<std::string_view, Value> constants_;
+    std::vector<std::string_view> settings_;
 };
 
 }  // namespace terac::mc

@@ -90,6 +90,10 @@ std::optional<isa::FetchOp> fetch_op_named(std::string_view word);
 // Listings for R600 and R700 are encoded as latte-assembler encodes them, so that Wii U shaders keep their bytes.
 constexpr bool follows_latte(const isa::Chip& chip) { return !chip.runs_kernels(); }
 
+// latte-assembler made inline constants of 1.0 and 0.5 until November 2019, and makes literals of them since. The CNT
+// and ADDR of a listing fit only one of the two.
+enum class Vintage : uint8_t { current, early };
+
 enum class SourceType : uint8_t { real, integer, bits };
 
 constexpr SourceType source_type(const isa::AluInst& inst, unsigned index) {

@@ -124,6 +124,35 @@ TEST_CASE_FIXTURE(Shell, "-mcpu holds an object to another chip of its encoding"
     expect("terac check -mcpu=cayman k.o", 1, "k.o: error: the object is for cypress, and cayman has another encoding");
 }
 
+TEST_CASE_FIXTURE(Shell, "assemble stands in for latte-assembler") {
+    write("a.vsh", "; $ATTRIB_VARS[0].name = \"at\"\n00 CALL_FS\n01 EXP_DONE: POS0, R1\n02 EXP_DONE: PARAM0, R1\n");
+    write("a.psh", "00 EXP_DONE: PIX0, R0\nEND_OF_PROGRAM");
+    expect("terac assemble --vsh=a.vsh --psh a.psh a.gsh && terac check a.gsh && terac check a.vsh", 0);
+    expect("terac dis a.gsh | terac assemble b.gsh --vsh=- --psh=- && cmp a.gsh b.gsh", 0);
+    expect("terac dis a.gsh -o a.s && terac as a.s -o c.gsh && cmp a.gsh c.gsh", 0);
+    expect("cp a.psh any && terac assemble --vsh=a.gsh --psh=any - | cmp - a.gsh", 0);
+    expect("terac stats --json a.gsh", 0, R"({"name": "pixel", "stage": "pixel", "alu_groups": 0,)");
+
+    expect("terac assemble --vsh=a.vsh --psh=a.psh 2d-pair.h && terac a.gsh --array=mine -o b.txt", 0);
+    CHECK(read("2d-pair.h").starts_with("unsigned char __2d_pair_gsh[] = {\n  0x47, 0x66, 0x78, 0x32, 0x00,"));
+    CHECK(read("b.txt").ends_with(concat("0x00\n};\nunsigned int mine_len = ", read("a.gsh").size(), ";\n")));
+
+    const auto before = files();
+    expect("terac assemble d.gsh", 2, "assemble needs --vsh, --psh or both");
+    expect("terac assemble --psh=a.psh a.psh", 2, "the output would overwrite the input");
+    expect("terac assemble --vsh=a.psh d.gsh", 1, "a.psh:1:4: error: a vertex shader cannot export PIX");
+    expect("terac assemble --vsh=a.vsh --psh=k.s d.gsh", 1, "k.s:");
+    expect("terac assemble --psh=a.psh -mcpu=rv770 d.gsh", 1, "cannot go in a .gsh file: it is for rv770");
+    expect("head -c 100 a.gsh | terac dis -", 1, "error: the file is damaged: a block is cut short");
+    CHECK(files() == before);
+    expect("echo text >e.gsh; terac dis e.gsh", 1, "e.gsh: error: this is no GFD file");
+
+    write("m.s",
+          ".vertex v\n.block b NUMBER(1)\nEXP_DONE: POS0, R1\nEXP_DONE: PARAM0, R1\n"
+          ".pixel p\n.uniform u\n.setup CONSTANT_FILE\nEXP_DONE: PIX0, R0\n");
+    expect("terac as m.s -o m.gsh", 1, "'p' has uniforms outside blocks and 'v' has blocks");
+}
+
 TEST_CASE_FIXTURE(Shell, "a warning does not fail a command") {
     write("w.s", "ALU:\n  x: ADD_INT R0.x, -R1.x, 1\n");
     expect("terac as w.s", 0, "w.s:2:3: warning: negation");

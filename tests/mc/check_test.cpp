@@ -323,6 +323,72 @@ TEST_CASE("the rules of what a kernel declares") {
         {".kernel a | .word 0, 0", "warning: 'a' has no instructions"},
     });
 }
+
+TEST_CASE("the rules of shaders") {
+    const std::string vertex = " | EXP_DONE: POS0, R1 | EXP_DONE: PARAM0, R1", pixel = " | EXP_DONE: PIX0, R0";
+    const std::string sample = "SAMPLE_G R0, R1, t0, s0", gradients = "SET_GRADIENTS_H ____, R2, t0, s0 | SET_GRADIENTS_V ____, R3, t0, s0 | ";
+    for (const std::string_view chip : {"r600", "rv770", "latte", "cypress", "cayman"}) {
+        check_rules(".vertex main | ", {
+            {"CALL_FS NO_BARRIER | TEX: | SAMPLE_LZ R1, R1, t0, s0" + vertex, "", chip},
+            {"TEX: | SAMPLE R1, R1, t0, s0" + vertex, "warning: SAMPLE takes gradients from a quad", chip},
+            {"ALU: | x: KILLE ____, R0.x, R0.y" + vertex, "error: KILLE is for pixel shaders only", chip},
+            {"EXP_DONE: PIX0, R0" + vertex, "error: a vertex shader cannot export PIX", chip},
+            {"EXP: POS3, R0 BURSTCNT(1)" + vertex, "error: an export goes to", chip},
+            {"EXP: PARAM32, R0" + vertex, "error: an export goes to", chip},
+            {"EXP_DONE: POS1, R0" + vertex, "warning: this follows the EXP_DONE of POS", chip},
+            {"EXP_DONE: POS0, R0", "warning: the hardware waits for an EXP_DONE of PARAM", chip},
+            {".input a ROLE(attribute)" + vertex, "warning: the shader has attributes, and no CALL_FS", chip},
+            {".arg a global" + vertex, "error: a shader has no arguments", chip},
+        });
+        check_rules(".pixel main | ", {
+            {".setup KILLS | ALU: | x: KILLE ____, R0.x, R0.y | EXP: PIX61, R0.x___" + pixel, "", chip},
+            {"ALU: | x: KILLE ____, R0.x, R0.y" + pixel, "warning: KILLE needs KILL_ENABLE", chip},
+            {"EXP: PIX8, R0" + pixel, "error: an export goes to", chip},
+            {"EXP: PIX0, R0", "warning: the hardware waits for an EXP_DONE of PIX", chip},
+            {"EXP_DONE: PARAM0, R0" + pixel, "error: a pixel shader cannot export PARAM", chip},
+            {"TEX: | " + gradients + sample + pixel, "", chip},
+            {"TEX: | " + gradients + "TEX: | " + sample + pixel, "warning: SAMPLE_G is only known to work after", chip},
+        });
+    }
+    const std::string half = "ALU: | x: INTERP_X R1.x, R0.y, SEL(448) VEC_210 | y: INTERP_X ____, R0.x, ";
+    check_rules("", {
+        {".pixel main | " + half + "SEL(448) VEC_210" + pixel, ""},
+        {".pixel main | " + half + "SEL(448) VEC_012" + pixel, "warning: INTERP_X is only known to work with VEC_210"},
+        {".pixel main | " + half + "0 VEC_210" + pixel, "error: the last source of INTERP_X must be a parameter"},
+        {".vertex main | " + half + "SEL(448) VEC_210" + vertex, "error: INTERP_X is for pixel shaders only"},
+        {".pixel main | .setup CONSTANT_FILE | ALU: | x: MOV R0.x, C9.x" + pixel, "", "rv730"},
+        {".pixel main | ALU: | x: MOV R0.x, C9.x" + pixel, "warning: the shader is set up for uniform blocks", "rv730"},
+        {".pixel main | .setup CONSTANT_FILE | ALU: KCACHE0(CB0:0-15) | x: MOV R0.x, KC0[0].x" + pixel,
+         "warning: the shader is set up for the constant file", "rv730"},
+        {".input a ROLE(attribute)", "error: this directive belongs in a .vertex or a .pixel"},
+    });
+}
+
+TEST_CASE("the rules of R600 and R700") {
+    const std::string halves = "ALU: | x: MUL R0.x, C0.x, C1.x | z: MUL R0.z, C0.z, C1.x";
+    const std::string indexed = ".gprs 9 | ALU: USES_WATERFALL | x: MOVA_INT ____, R0.x / x: MOV R2[AR.x].x, R0.x / ";
+    check_rules("", {
+        {halves, "", "r600"},
+        {halves, "error: a group can read at most two different halves", "rv730"},
+        {halves, "warning: a group can read at most two different halves", "latte"},
+        {"TEX: | SAMPLE R0, R0.xy__, t0, s0", "error: a fetch's source cannot be masked", "rv730"},
+        {"TEX: | SAMPLE R0, R0.xy__, t0, s0", "warning: a fetch's source cannot be masked", "latte"},
+        {"ALU_PUSH_BEFORE: | x: NOP", "error: nothing closes this push", "rv730"},
+        {"ALU_PUSH_BEFORE: | x: NOP", "warning: nothing closes this push", "latte"},
+        {"LOOP_START_DX10 ADDR(1)", "error: nothing closes this loop", "latte"},
+        {"ALU: | y: MOVA ____, R0.x / x: MOV R0.x, C0[AR.y].x", "", "rv730"},
+        {"ALU: | y: MOVA ____, R0.x / x: MOV R0.x, C0[AR.x].x", "error: AR is undefined", "rv730"},
+        {"ALU: | x: MOVA ____, R0.x", "error: a clause with MOVA needs USES_WATERFALL", "rv670"},
+        {indexed + "x: MOV R0.x, R5.y", "", "rv670"},
+        {indexed + "x: MOV R0.x, R5.y", "warning: only MOVA_GPR_INT and AL are known to index a GPR", "rv635"},
+        {"ALU: | t: MOVA_GPR_INT ____, R0.x / x: MOV R1.x, R0.y / x: MOV R0.x, R1[AL].x", "error: R1.x is read just after", "rv635"},
+        {"ALU: | x: MOV R1[AL].x, R0.y / x: MOV R0.x, R0.y", "warning: a read just after an indexed write", "rv770"},
+        {"ALU: | x: MOV R1[AL].x, R0.y / x: NOP / x: MOV R0.x, R0.y", "", "rv770"},
+        {"MEM_RING_WRITE: VEC_PTR[0], R0 NO_BARRIER", "error: a memory export cannot have NO_BARRIER", "rv630"},
+        {"MEM_RING_WRITE: VEC_PTR[0], R0 NO_BARRIER", "", "rv635"},
+        {"MEM_SCRATCH_WRITE_IND_ACK: VEC_PTR[0+R1.x].____, R0", "error: an indexed read needs a channel", "rv670"},
+    });
+}
 // clang-format on
 
 TEST_CASE("a fault in an object is named by its kernel, CF instruction and group") {
