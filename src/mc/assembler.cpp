@@ -196,7 +196,7 @@ private:
         object_.functions.push_back({{std::move(name), here(), 0, Binding::global}});
         object_.functions.back().stage = stage;
         symbol_ = &object_.functions.back();
-        program_.emplace(scanner_, *object_.chip, vintage_, diagnostics_);
+        program_.emplace(scanner_, *object_.chip, diagnostics_, vintage_);
         declarations_ = {};
         is_implied_ = false;
         kernel_position_ = position;

@@ -13,7 +13,7 @@ struct ParsedProgram {
 
 class ProgramParser {
 public:
-    ProgramParser(Scanner& scanner, const isa::Chip& chip, Vintage vintage, Diagnostics& diagnostics)
+    ProgramParser(Scanner& scanner, const isa::Chip& chip, Diagnostics& diagnostics, Vintage vintage = Vintage::current)
         : scanner_(scanner), chip_(chip), vintage_(vintage), diagnostics_(diagnostics) {}
 
     // A label, a CF instruction, a group, a fetch or END_OF_PROGRAM.
