@@ -3,6 +3,7 @@
 #include "codegen/coalesce.h"
 
 #include <algorithm>
+#include <set>
 
 #include "codegen/liveness.h"
 #include "support/disjoint_sets.h"
@@ -13,10 +14,11 @@ namespace {
 // More copies than this on an edge are worth skipping, or keeping out of a loop.
 constexpr size_t max_hoisted = 8, max_hoisted_from_exit = 2;
 
-bool overlaps(const std::vector<Segment>& sorted, Segment segment) {
-    const auto next = std::ranges::lower_bound(sorted, segment.first, {}, &Segment::last);
-    return next != sorted.end() && next->first <= segment.last;
-}
+// Of two segments that overlap neither comes first, so a set finds whatever overlaps.
+struct IsBefore {
+    bool operator()(Segment a, Segment b) const { return a.last < b.first; }
+};
+using Segments = std::set<Segment, IsBefore>;
 
 class Coalescer {
 public:
@@ -39,7 +41,7 @@ private:
     using WebId = Id<struct WebTag>;
 
     bool has_segments(Var var) const { return var && web_of_[var]; }
-    std::vector<Segment>& segments(Var var) { return segments_[web_of_[webs_.find(var)]]; }
+    Segments& segments(Var var) { return segments_[web_of_[webs_.find(var)]]; }
 
     // Only the variables that take part in a copy between blocks need them.
     void find_segments() {
@@ -74,7 +76,7 @@ private:
         }
         const Groups<Var, Segment> found = collector.finish();
         for (const Var var : f_.variables.ids())
-            if (has_segments(var)) segments(var).assign(found[var].rbegin(), found[var].rend());
+            if (has_segments(var)) segments(var).insert(found[var].rbegin(), found[var].rend());
     }
 
     // Gives `kept` the demands of both, if one register can meet them.
@@ -97,11 +99,9 @@ private:
                 if (!copy.from.var()) continue;
                 Var large = webs_.find(copy.to), small = webs_.find(copy.from.var());
                 if (segments(large).size() < segments(small).size()) std::swap(large, small);
-                std::vector<Segment>&into = segments(large), &from = segments(small);
-                if (large == small || std::ranges::any_of(from, [&](Segment s) { return overlaps(into, s); })) continue;
-                if (!join(large, small)) continue;
-                for (const Segment segment : from)
-                    into.insert(std::ranges::lower_bound(into, segment.first, {}, &Segment::first), segment);
+                Segments &into = segments(large), &from = segments(small);
+                if (large == small || std::ranges::any_of(from, [&](Segment s) { return into.contains(s); })) continue;
+                if (join(large, small)) into.merge(from);
             }
         }
     }
@@ -165,7 +165,7 @@ private:
             const size_t most = f_.blocks[edge].loop_depth < code.loop_depth ? max_hoisted_from_exit : max_hoisted;
             if (!f_.blocks[edge].is_edge || copies.size() > most) continue;
             const auto is_wanted = [&](const Copy& copy) {
-                return (has_segments(copy.to) && overlaps(segments(copy.to), {starts_[other], starts_[other]})) ||
+                return (has_segments(copy.to) && segments(copy.to).contains({starts_[other], starts_[other]})) ||
                        std::ranges::count(code.copies, copy.to, &Copy::to) != 0;
             };
             if (std::ranges::any_of(copies, is_wanted)) continue;
@@ -220,7 +220,7 @@ private:
     Function& f_;
     DisjointSets<Var> webs_;
     IdVector<Var, WebId> web_of_;
-    IdVector<WebId, std::vector<Segment>> segments_;  // sorted
+    IdVector<WebId, Segments> segments_;
     IdVector<Block, uint32_t> starts_;
     IdVector<Var, Pending> pending_;
 };

@@ -67,6 +67,8 @@ Groups<Block, Block> predecessors_of(const Function& function) {
 Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_wanted) {
     const Survey found = survey(function);
     const Groups<Block, Block> predecessors = predecessors_of(function);
+    sequels_.reserve(function.blocks.size());
+    for (const BlockCode& code : function.blocks) sequels_.add(code.successors[1] ? Block{} : code.successors[0]);
 
     // For each block, the latest variable that was found to have each property there.
     struct Marks {
@@ -89,7 +91,7 @@ Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_
             ins.emplace_back(block, var);
             for (const Block before : predecessors[block]) {
                 if (std::exchange(marks[before].live_out, var) == var) continue;
-                outs.emplace_back(before, var);
+                if (!sequels_[before]) outs.emplace_back(before, var);
                 if (marks[before].written != var) work.push_back(before);
             }
         }
@@ -99,7 +101,7 @@ Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_
         ins.emplace_back(block, function.selector);
         outs.emplace_back(block, function.selector);
     }
-    in_.assign(function.blocks.size(), ins);
+    in_.assign(function.blocks.size(), std::exchange(ins, {}));
     out_.assign(function.blocks.size(), outs);
 }
 

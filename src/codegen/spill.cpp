@@ -1,9 +1,11 @@
 // First, enough of the least used variables are *banished*, which means that they pass from block to block in scratch,
 // for the rest to fit at every block's ends. Then each block is walked on its own, and whenever a register is needed,
-// the value whose next use is furthest away gives up its own.
+// the value whose next use is furthest away gives up its own. A row of scratch serves again after the last block in
+// which its value is live.
 #include "codegen/spill.h"
 
 #include <algorithm>
+#include <deque>
 #include <tuple>
 
 namespace terac::codegen {
@@ -18,12 +20,20 @@ public:
         : f_(function), liveness_(liveness), limit_(limit), states_(function.variables.size()) {}
 
     void run() {
+        // Even an entry block with no code of its own must save the launch's registers, if they are banished.
+        if (f_.blocks[Block(0)].insts.empty()) f_.steps.insert(f_.steps.begin(), {Step::Kind::code, Block(0)});
         survey();
+        const Groups<Block, Var> endings = find_extents();
         for (const Block block : f_.blocks.ids()) {
             banish_from(liveness_.in(block));
             banish_from(liveness_.out(block));
         }
-        for (const Block block : f_.blocks.ids()) rewrite(block);
+        for (const Step& step : f_.steps) {
+            ++step_;
+            if (step.kind != Step::Kind::code) continue;
+            rewrite(step.block);
+            for (const Var var : endings[step.block]) release_row(var);
+        }
     }
 
 private:
@@ -36,11 +46,48 @@ private:
         bool crosses_blocks = false;
         bool is_banished = false;
         std::optional<uint32_t> row;  // in scratch
+        uint32_t first_step = 0;      // in which it is live, counted from 1
         // In the block in hand.
         Var holder;  // absent while it is in no register
         bool is_saved = false;
         uint32_t next_use = never;
     };
+
+    struct FreeRow {
+        uint32_t row;
+        uint32_t step;  // in which it was last used
+    };
+
+    // Returns, for each block, the variables that cross blocks and are live in no later step.
+    Groups<Block, Var> find_extents() {
+        IdVector<Var, Block> last_blocks(states_.size());
+        for (uint32_t number = 0; const Step& step : f_.steps) {
+            ++number;
+            if (step.kind != Step::Kind::code) continue;
+            const auto meet = [&](Var var) {
+                if (var && !std::exchange(last_blocks[var], step.block)) states_[var].first_step = number;
+            };
+            std::ranges::for_each(liveness_.in(step.block), meet);
+            for (const Inst& inst : f_.blocks[step.block].insts) std::ranges::for_each(inst.results(), meet);
+        }
+        Groups<Block, Var>::Entries endings;
+        for (const Var var : states_.ids())
+            if (states_[var].crosses_blocks && last_blocks[var]) endings.emplace_back(last_blocks[var], var);
+        return {f_.blocks.size(), endings};
+    }
+
+    // A value that crosses blocks needs a row that has been free since before its first, as a loop may lead back there.
+    uint32_t take_row(const State& state) {
+        if (free_rows_.empty() || (state.crosses_blocks && free_rows_.front().step >= state.first_step))
+            return f_.scratch_rows++;
+        const uint32_t row = (state.crosses_blocks ? free_rows_.front() : free_rows_.back()).row;
+        state.crosses_blocks ? free_rows_.pop_front() : free_rows_.pop_back();
+        return row;
+    }
+
+    void release_row(Var var) {
+        if (const auto row = std::exchange(states_[var].row, {})) free_rows_.push_back({*row, step_});
+    }
 
     void survey() {
         for (const Block block : f_.blocks.ids()) {
@@ -78,11 +125,7 @@ private:
 
     Inst scratch_access(Kind kind, Var var) {
         std::optional<uint32_t>& row = states_[var].row;
-        if (!row && (free_rows_.empty() || states_[var].crosses_blocks)) row = f_.scratch_rows++;
-        if (!row) {
-            row = free_rows_.back();
-            free_rows_.pop_back();
-        }
+        if (!row) row = take_row(states_[var]);
         Inst inst{.kind = kind,
                   .is_acked = true,
                   .offset = 4 * *row,
@@ -103,8 +146,7 @@ private:
             store.add_source(Operand::of(var));
             out_.push_back(store);
         }
-        if (state.next_use == never && state.row && !state.crosses_blocks)
-            free_rows_.push_back(*std::exchange(state.row, {}));
+        if (state.next_use == never && !state.crosses_blocks) release_row(var);
         state.holder = {};
         std::erase(held_, var);
     }
@@ -210,7 +252,8 @@ private:
     IdVector<Var, State> states_;
     IdVector<Recipe, Inst> recipes_;
     std::vector<Var> held_;
-    std::vector<uint32_t> free_rows_;
+    std::deque<FreeRow> free_rows_;  // oldest first
+    uint32_t step_ = 0;
     std::vector<Inst> out_;
 };
 

@@ -42,7 +42,7 @@ void put_in_order(Op op, Type type, Value& a, Value& b) {
 
 Builder::Builder(Signature signature, bool irreducible, size_t expected_insts) : function_(std::move(signature)) {
     function_.irreducible_ = irreducible;
-    begin_entry(std::max<size_t>(expected_insts, 64));
+    begin_entry(expected_insts + 16);
 }
 
 Builder::Builder(const Function& old) : function_(old.signature) {

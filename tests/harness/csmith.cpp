@@ -61,16 +61,19 @@ int main() {
 #endif
 )";
 
-std::string output_of(const std::vector<std::string>& command) {
+void build(const std::vector<std::string>& command) {
     const ProcessResult result = run_process(command);
     if (!result.succeeded()) throw std::runtime_error(concat(command[0], ": ", result.failure()));
-    return result.output;
 }
 
-// csmith leaves a file in the folder that it runs in.
+// Empty if csmith is not soon done. It leaves a file in the folder that it runs in.
 std::string generate(unsigned seed, const fs::path& folder) {
-    return output_of({"env", "-C", folder, "csmith", "--seed", concat(seed), "--max-funcs", concat(2 + seed % 7),
-                      "--no-argc", "--lang-cpp", "--cpp11"});
+    const ProcessResult result = run_process({"env", "-C", folder, "csmith", "--seed", concat(seed), "--max-funcs",
+                                              concat(2 + seed % 7), "--no-argc", "--lang-cpp", "--cpp11"},
+                                             {.cpu_seconds = 1});
+    if (result.signal == SIGXCPU) return "";
+    if (!result.succeeded()) throw std::runtime_error("csmith: " + result.failure());
+    return result.output;
 }
 
 std::string wrap(const std::string& program) {
@@ -101,7 +104,7 @@ std::vector<std::string> clang_command(const fs::path& source, const fs::path& o
 // Empty if the program does not end.
 std::string native_hash(const fs::path& source) {
     const fs::path program = fs::path(source).replace_extension(".native");
-    output_of(clang_command(source, program, {"-x", "c++"}));
+    build(clang_command(source, program, {"-x", "c++"}));
     const ProcessResult result = run_process({program});
     fs::remove(program);
     if (result.signal == SIGVTALRM) return "";
@@ -121,8 +124,9 @@ std::optional<CsmithProgram> build_csmith_program(unsigned seed, const isa::Chip
                                                   const fs::path& cache) {
     const fs::path source = cache / concat(seed, ".clcpp"), hash_file = cache / concat(seed, ".hash");
     if (!fs::exists(hash_file)) {
-        std::ofstream(source) << wrap(generate(seed, cache));
-        const std::string hash = native_hash(source);
+        const std::string program = generate(seed, cache);
+        std::ofstream(source) << wrap(program);
+        const std::string hash = program.empty() ? "" : native_hash(source);
         std::ofstream(hash_file) << hash;
     }
     const std::string hash = read_whole_file(hash_file);
@@ -145,7 +149,7 @@ std::optional<CsmithProgram> build_csmith_program(unsigned seed, const isa::Chip
         // csmith points at the members of packed structs, and so breaks the alignment that clang would assume.
         if (read_whole_file(source).find("#pragma pack") != std::string::npos)
             options.emplace_back("-fmax-type-align=1");
-        output_of(clang_command(source, ir, options));
+        build(clang_command(source, ir, options));
     }
     return CsmithProgram{ir, std::stoull(hash)};
 }

@@ -17,7 +17,8 @@ struct CsmithProgram {
     uint64_t hash;  // from the same source, built for this host
 };
 
-// Nothing if the program does not end on this host. `level` is clang's. Whatever is in `cache` is not made again.
+// Nothing if the program, or the making of it, does not soon end on this host.
+// `level` is clang's. Whatever is in `cache` is not made again.
 // Throws std::runtime_error if csmith or clang fails.
 std::optional<CsmithProgram> build_csmith_program(unsigned seed, const isa::Chip& chip, unsigned level,
                                                   const std::filesystem::path& cache);
