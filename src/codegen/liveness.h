@@ -30,7 +30,8 @@ struct Segment {
 // Collects segments from a backward walk over the code. An instruction at time t reads at t and writes at t + 1.
 class SegmentCollector {
 public:
-    explicit SegmentCollector(size_t variable_count) : last_reads_(variable_count, dead), earliest_(variable_count, dead) {
+    explicit SegmentCollector(size_t variable_count)
+        : last_reads_(variable_count, dead), earliest_(variable_count, dead) {
         segments_.reserve(variable_count);
     }
 

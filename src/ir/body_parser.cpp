@@ -42,8 +42,7 @@ public:
         : in_(in), scope_(scope), outline_(in, signature), out_(signature, outline_.is_irreducible) {
         for (const Outline::Node& node : outline_.nodes) labels_.push_back(out_.add_label(node.param_types));
         for (size_t i = 0; i < signature.parameters.size(); ++i)
-            outline_.definitions.at(signature.parameters[i].name) = {0, out_.parameter(i),
-                                                                     signature.parameters[i].type};
+            outline_.definitions[signature.parameters[i].name] = {0, out_.parameter(i), signature.parameters[i].type};
     }
 
     Function run() && {
@@ -66,7 +65,7 @@ private:
 
     Value build(Type type, const auto& make) { return is_live_ ? make() : out_.constant(type, 0); }
     void bind(const Token& name, Type type, const auto& make) {
-        outline_.definitions.at(name.name()) = {node_, build(type, make), type};
+        outline_.definitions[outline_.key(name)] = {node_, build(type, make), type};
     }
 
     void require_results(size_t count) const {
@@ -85,9 +84,9 @@ private:
     // Operands.
 
     Operand named_operand(const Token& name) {
-        const auto found = outline_.definitions.find(name.name());
-        if (found == outline_.definitions.end()) return {&name, address_of(name), pointer_to(name)};
-        const auto [node, value, type] = found->second;
+        const Outline::Definition* found = outline_.definitions.find(outline_.key(name));
+        if (!found) return {&name, address_of(name), pointer_to(name)};
+        const auto [node, value, type] = *found;
         if (!value || (outline_.nodes[node_].is_reachable && !outline_.dominance->dominates(node, node_)))
             in_.fail(name, concat("'", name.name(), "' is not defined on every path to here"));
         return {&name, value, type};
@@ -103,7 +102,7 @@ private:
     // No word is reserved: in `[local - 4]` a value of that name comes before the type.
     bool at_typed_literal() const {
         if (!in_.peek(1).starts_literal() || !in_.peek().type()) return false;
-        return !in_.peek(1).is("-") || !outline_.definitions.contains(in_.peek().name());
+        return !in_.peek(1).is("-") || !outline_.definitions.find(outline_.key(in_.peek()));
     }
 
     Operand operand() {
@@ -365,9 +364,9 @@ private:
 
     Exit read_exit() {
         const Token& name = in_.name("a block");
-        const auto found = outline_.labels.find(name.name());
-        if (found == outline_.labels.end()) in_.fail(name, concat("there is no block '", name.name(), "'"));
-        return {found->second, arguments(name, outline_.nodes[found->second].param_types)};
+        const uint32_t* found = outline_.labels.find(outline_.key(name));
+        if (!found) in_.fail(name, concat("there is no block '", name.name(), "'"));
+        return {*found, arguments(name, outline_.nodes[*found].param_types)};
     }
     Target target(const Exit& exit) const { return {labels_[exit.node], exit.arguments}; }
 

@@ -78,29 +78,47 @@ Value Builder::append(const Inst& inst, Values fields) {
     return value;
 }
 
+// Whether it is vacant, or holds a twin.
+bool Builder::admits(Numbered bucket, const Inst& inst, Values fields) const {
+    if (!bucket.value) return true;
+    const Inst& other = function_[bucket.value];
+    return other.op == inst.op && other.immediate == inst.immediate && other.type.agrees_with(inst.type) &&
+           std::equal(fields.begin(), fields.end(), function_.fields(bucket.value).begin(), std::equal_to{});
+}
+
+// Operands are mostly recent, so their seats are in the cache, which a large function's hash table is not. No seat is
+// ever vacated, so twins find the same one.
+Builder::Numbered* Builder::seat_of(const Inst& inst, Values fields) {
+    for (const Value field : fields) {
+        if (!field) continue;
+        std::vector<Numbered>& seats = is_variable(field) ? variable_seats_ : constant_seats_;
+        const size_t index = field.index() % first_constant.index();
+        if (index >= seats.size())
+            seats.resize(std::max(2 * index + 32,
+                                  is_variable(field) ? function_.insts_.capacity() : function_.constants_.size()));
+        if (admits(seats[index], inst, fields)) return &seats[index];
+    }
+    return nullptr;
+}
+
 Builder::Numbered& Builder::bucket_of(const Inst& inst, Values fields) {
     uint64_t hash = static_cast<uint64_t>(inst.op) << 32 | inst.immediate;
     for (const Value field : fields) hash = hash * 0x100000001B3 + field.index();
-    for (size_t probe = hash_mix(0, hash);; ++probe) {
-        Numbered& bucket = buckets_[probe & (buckets_.size() - 1)];
-        if (!bucket.value) return bucket;
-        const Inst& other = function_[bucket.value];
-        if (other.op == inst.op && other.immediate == inst.immediate && other.type.agrees_with(inst.type) &&
-            std::equal(fields.begin(), fields.end(), function_.fields(bucket.value).begin(), std::equal_to{}))
-            return bucket;
-    }
+    for (size_t probe = hash_mix(0, hash);; ++probe)
+        if (Numbered& bucket = buckets_[probe & (buckets_.size() - 1)]; admits(bucket, inst, fields)) return bucket;
 }
 
 // A twin that does not dominate this place loses its bucket: blocks come in an order that seldom returns to it.
 Value Builder::number(const Inst& inst, Values fields) {
     if (numbered_count_ * 2 >= buckets_.size()) {
-        const size_t size = std::max(buckets_.size() * 4, std::bit_ceil(function_.insts_.capacity() * 3 / 2));
+        const size_t size = std::max(buckets_.size() * 4, std::bit_ceil(function_.insts_.capacity() / 4));
         for (const Numbered old : std::exchange(buckets_, std::vector<Numbered>(size)))
             if (old.value) bucket_of(function_[old.value], function_.fields(old.value)) = old;
     }
-    Numbered& bucket = bucket_of(inst, fields);
+    Numbered* const seat = seat_of(inst, fields);
+    Numbered& bucket = seat ? *seat : bucket_of(inst, fields);
     if (!bucket.value) {
-        ++numbered_count_;
+        numbered_count_ += seat ? 0 : 1;
     } else if (function_.irreducible_ ? bucket.block == current() : dominators_.dominates(bucket.block, current())) {
         Flags& flags = function_.insts_[bucket.value].flags;
         flags = flags & inst.flags;

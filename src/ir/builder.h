@@ -120,6 +120,8 @@ private:
     Value append_access(Inst inst, const Access& access, Values data);
     void append_result(Value first, Type type);
     Value number(const Inst& inst, Values fields);
+    bool admits(Numbered bucket, const Inst& inst, Values fields) const;
+    Numbered* seat_of(const Inst& inst, Values fields);
     Numbered& bucket_of(const Inst& inst, Values fields);
 
     Function function_;
@@ -131,7 +133,8 @@ private:
     std::vector<Type> param_types_;
     // Before its label is begun, the argument that all edges agree on, if any; afterwards, what stands for it.
     std::vector<Value> param_values_;
-    std::vector<Numbered> buckets_;
+    // Each variable and each constant has a seat for one of its users. Only the rest are hashed.
+    std::vector<Numbered> variable_seats_, constant_seats_, buckets_;
     size_t numbered_count_ = 0;
 };
 

@@ -14,7 +14,7 @@ bool ends_block(const Token& word) {
 }  // namespace
 
 Outline::Outline(Tokens& in, const Signature& signature) : nodes(1) {
-    for (const Parameter& parameter : signature.parameters) definitions.emplace(parameter.name, Definition{0});
+    for (const Parameter& parameter : signature.parameters) definitions[parameter.name] = {0};
     for (;;) {
         const bool is_label = in.peek().is_name() && (in.peek(1).is(":") || in.peek(1).is("("));
         const bool skips_entry = is_label && nodes.size() == 1 && !nodes[0].first;
@@ -30,16 +30,21 @@ Outline::Outline(Tokens& in, const Signature& signature) : nodes(1) {
     choose_order(flow_graph());
 }
 
+std::string_view Outline::key(const Token& name) const {
+    return name.kind == Token::Kind::quoted ? unquoted_.emplace_front(name.name()) : name.text;
+}
+
 void Outline::define(const Tokens& in, const Token& name) {
-    if (!definitions.emplace(name.name(), Definition{static_cast<uint32_t>(nodes.size() - 1)}).second)
+    if (definitions.find(key(name)))
         in.fail(name, concat("'", name.name(), "' is already defined"),
                 "a name is given a value once; use a block's parameter or an alloca for one that changes");
+    definitions[key(name)] = {static_cast<uint32_t>(nodes.size() - 1)};
 }
 
 void Outline::read_label(Tokens& in) {
     const Token& label = in.take();
-    if (!labels.emplace(label.name(), nodes.size()).second)
-        in.fail(label, concat("there is already a block '", label.name(), "'"));
+    if (labels.find(key(label))) in.fail(label, concat("there is already a block '", label.name(), "'"));
+    labels[key(label)] = static_cast<uint32_t>(nodes.size());
     if (nodes.size() == 1 && !nodes[0].first && in.peek().is("(") && !in.peek(1).is(")"))
         in.fail(label, "the first block takes no parameters", "jump to it with its first arguments");
     Node& node = nodes.emplace_back(Node{&label});
@@ -80,7 +85,7 @@ FlowGraph Outline::flow_graph() const {
             depth += at->is("(") - at->is(")");
             const bool follows = at[-1].is(",") || at[-1].is(":") || (at - 1 == node.terminator && at[-1].is("jump"));
             if (depth != 0 || !at->is_name() || !follows || at[1].is(":")) continue;
-            if (const auto found = labels.find(at->name()); found != labels.end()) graph.add_edge(found->second);
+            if (const uint32_t* found = labels.find(key(*at))) graph.add_edge(*found);
         }
     }
     return graph;

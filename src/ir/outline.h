@@ -1,11 +1,12 @@
 // The outline of a function's text: its blocks, the names that they define, and the order in which to build them.
 #pragma once
 
-#include <unordered_map>
+#include <forward_list>
 
 #include "ir/dominance.h"
 #include "ir/function.h"
 #include "ir/tokens.h"
+#include "support/name_table.h"
 
 namespace terac::ir {
 
@@ -29,9 +30,12 @@ struct Outline {
     // Reads up to the closing '}'.
     Outline(Tokens& in, const Signature& signature);
 
+    // A name as the two tables know it.
+    std::string_view key(const Token& name) const;
+
     std::vector<Node> nodes;
-    std::unordered_map<std::string, uint32_t> labels;
-    std::unordered_map<std::string, Definition> definitions;
+    NameTable<uint32_t> labels;
+    NameTable<Definition> definitions;
     // The reachable nodes as the Builder can take them, in the text's order if that will do; then the others.
     std::vector<uint32_t> order;
     std::optional<Dominance> dominance;
@@ -43,6 +47,8 @@ private:
     void read_instruction(Tokens& in);
     FlowGraph flow_graph() const;
     void choose_order(const FlowGraph& graph);
+
+    mutable std::forward_list<std::string> unquoted_;
 };
 
 }  // namespace terac::ir

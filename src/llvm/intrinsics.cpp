@@ -1,6 +1,6 @@
 #include "llvm/intrinsics.h"
 
-#include "llvm/name_table.h"
+#include "support/name_table.h"
 
 namespace terac::llvm {
 namespace {

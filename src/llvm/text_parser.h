@@ -3,8 +3,8 @@
 #pragma once
 
 #include "llvm/input.h"
-#include "llvm/name_table.h"
 #include "llvm/scanner.h"
+#include "support/name_table.h"
 
 namespace terac::llvm {
 

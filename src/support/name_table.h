@@ -10,7 +10,7 @@
 
 #include "support/hash.h"
 
-namespace terac::llvm {
+namespace terac {
 
 constexpr size_t hash_name(std::string_view name) {
     uint64_t hash = 0;
@@ -68,6 +68,12 @@ public:
         return entry.value;
     }
 
+    const Value* find(std::string_view name) const {
+        if (entries_.empty()) return nullptr;
+        const Named<Value>& entry = probe(entries_, name);
+        return entry.name.data() == nullptr ? nullptr : &entry.value;
+    }
+
 private:
     void grow() {
         std::vector<Named<Value>> larger(std::max<size_t>(32, entries_.size() * 4));
@@ -80,4 +86,4 @@ private:
     size_t count_ = 0;
 };
 
-}  // namespace terac::llvm
+}  // namespace terac
