@@ -1,6 +1,6 @@
 #include "analysis/regions.h"
 
-#include <algorithm>
+#include <map>
 
 #include "support/disjoint_sets.h"
 
@@ -14,7 +14,7 @@ Regions::Regions(const Function& kernel, const Uses& uses)
       contents_(static_cast<size_t>(Space::argument) + 1, Contents{true, true}) {
     std::vector<std::pair<Value, Value>> mixed;
     std::vector<Value> escaped;
-    std::vector<Region> of_symbol;
+    std::map<uint32_t, Region> of_symbol;  // a kernel may use few of a large module's
 
     const auto region_of = [&](Value value) {
         const Inst& inst = kernel[value];
@@ -22,7 +22,6 @@ Regions::Regions(const Function& kernel, const Uses& uses)
         case Op::add: return of(kernel.operand(value, 0));
         case Op::alloca: return contents_.add({});
         case Op::symbol:
-            of_symbol.resize(std::max<size_t>(of_symbol.size(), inst.immediate + 1));
             if (!of_symbol[inst.immediate]) of_symbol[inst.immediate] = contents_.add({.variable = true});
             return of_symbol[inst.immediate];
         case Op::select:

@@ -12,10 +12,13 @@
 
 namespace terac {
 
+// Names that differ only in their last letter, as numbered ones mostly do, become neighbours and so share the cache.
 constexpr size_t hash_name(std::string_view name) {
+    if (name.empty()) return 0;
     uint64_t hash = 0;
-    for (const char letter : name) hash = std::rotl(hash, 7) ^ static_cast<unsigned char>(letter);
-    return static_cast<size_t>(hash_mix(0, hash));
+    for (const char letter : name.substr(0, name.size() - 1))
+        hash = std::rotl(hash, 7) ^ static_cast<unsigned char>(letter);
+    return static_cast<size_t>(hash_mix(0, hash) + static_cast<unsigned char>(name.back()));
 }
 
 template <class Value>
@@ -26,7 +29,8 @@ struct Named {
 
 // The entry of `name`, or the vacant one that would be its. There are a power of two of them.
 constexpr auto& probe(auto& entries, std::string_view name) {
-    for (size_t place = hash_name(name);; ++place) {
+    constexpr size_t stride = 11;  // odd, and longer than a run of ten neighbours
+    for (size_t place = hash_name(name);; place += stride) {
         auto& entry = entries[place & (entries.size() - 1)];
         if (entry.name.data() == nullptr || entry.name == name) return entry;
     }

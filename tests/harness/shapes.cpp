@@ -43,6 +43,16 @@ public:
         effect("store i32 ", word, ", ptr addrspace(1) ", element(buffer, index));
     }
 
+    void table(size_t number, unsigned size) {
+        append(out_, "@t", number, " = internal addrspace(4) constant [", size, " x i32] [");
+        for (unsigned i = 0; i < size; ++i) append(out_, i == 0 ? "i32 " : ", i32 ", odd());
+        text(']');
+    }
+    Name look_up(size_t table, unsigned size, const Name& key) {
+        const Name at = value("getelementptr i32, ptr addrspace(4) @t", table, ", i32 ", op("urem", key, concat(size)));
+        return op("add", key, value("load i32, ptr addrspace(4) ", at));
+    }
+
     void start(const Name& label) {
         block_ = label;
         text(label.substr(1), ':');
@@ -173,7 +183,10 @@ std::string aliases(unsigned instructions) {
 
 std::string kernels(unsigned instructions) {
     Writer out(instructions);
-    while (out.wants_more()) out.close_kernel(out.mix(diamond(out, out.open_kernel(), "%n", true), "%id"));
+    for (unsigned i = 0; out.wants_more(); ++i) {
+        out.table(i, 4);
+        out.close_kernel(out.look_up(i, 4, diamond(out, out.open_kernel(), "%n", true)));
+    }
     return out.finish();
 }
 
@@ -212,17 +225,9 @@ std::string tables(unsigned instructions) {
     Writer out(instructions);
     std::vector<unsigned> sizes(instructions / 40, 16);
     sizes.push_back(instructions / 2);
-    for (size_t i = 0; i < sizes.size(); ++i) {
-        std::string elements;
-        for (unsigned j = 0; j < sizes[i]; ++j) append(elements, j == 0 ? "i32 " : ", i32 ", out.odd());
-        out.text("@t", i, " = internal addrspace(4) constant [", sizes[i], " x i32] [", elements, ']');
-    }
+    for (size_t i = 0; i < sizes.size(); ++i) out.table(i, sizes[i]);
     Name x = out.open_kernel();
-    for (size_t i = 0; i < sizes.size(); ++i) {
-        const Name index = out.op("urem", x, concat(sizes[i]));
-        const Name element = out.value("getelementptr i32, ptr addrspace(4) @t", i, ", i32 ", index);
-        x = out.op("add", x, out.value("load i32, ptr addrspace(4) ", element));
-    }
+    for (size_t i = 0; i < sizes.size(); ++i) x = out.look_up(i, sizes[i], x);
     return out.finish(x);
 }
 
