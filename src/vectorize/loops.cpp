@@ -33,6 +33,13 @@ Value identity(Builder& out, Op op, Value partial) {
     }
 }
 
+// A label whose parameters have the types of these values of `function`.
+Label add_label_for(Builder& out, const Function& function, Values values) {
+    std::vector<Type> types(values.size());
+    std::ranges::transform(values, types.begin(), [&](Value value) { return function.type(value); });
+    return out.add_label(types);
+}
+
 // The stages of one loop. Between them travels the *state*: the header's parameters, the carried inductions, what else
 // is used after the loop, and last the countdown.
 class Stages {
@@ -72,8 +79,8 @@ public:
     Value stride(Value leader) { return entry_.stride(leader); }
     // Those of the plan's `live_out`, if no iteration is left.
     std::vector<Value> results() const {
-        std::vector<Value> values;
-        for (const size_t slot : result_slots_) values.push_back(state_[slot]);
+        std::vector<Value> values(result_slots_.size());
+        std::ranges::transform(result_slots_, values.begin(), [&](size_t slot) { return state_[slot]; });
         return values;
     }
 
@@ -85,11 +92,6 @@ private:
         const Value most = out_.emit(Op::mul, value, high);
         return high == count ? most : out_.emit(Op::add, most, times(value, count - high));
     }
-    Label add_label_for_state() {
-        std::vector<Type> types;
-        for (const Value value : state_) types.push_back(out_.type(value));
-        return out_.add_label(types);
-    }
     void begin(Label label, bool is_loop) {
         const Values params = out_.begin(label, is_loop);
         state_.assign(params.begin(), params.end());
@@ -97,7 +99,7 @@ private:
     size_t slot_of(Value old) const { return std::ranges::find(slots_, old) - slots_.begin(); }
 
     void emit_stage(unsigned count, bool is_loop) {
-        const Label inside = out_.add_label(), after = add_label_for_state();
+        const Label inside = out_.add_label(), after = add_label_for(out_, out_.function(), state_);
         out_.branch(are_left(count), {inside}, {after, state_});
         if (out_.is_reached(inside)) {
             out_.begin(inside);
@@ -124,7 +126,7 @@ private:
             for (const Value old : inputs())
                 if (plan_[old].leader) times(entry_.stride(old), copy);
         }
-        const Label header = add_label_for_state(), done = out_.add_label();
+        const Label header = add_label_for(out_, out_.function(), state_), done = out_.add_label();
         out_.jump({header, state_});
         begin(header, true);
         emit_copies(count);
@@ -208,8 +210,8 @@ private:
         strides_.clear();
         for (const Value leader : plan.carried) strides_.push_back(stages.stride(leader));
 
-        remainder_ = add_label_for(stages.inputs());
-        done_ = add_label_for(plan.live_out);
+        remainder_ = add_label_for(out, in, stages.inputs());
+        done_ = add_label_for(out, in, plan.live_out);
         if (plan.factor > 1) stages.emit();
         out.branch(plan.factor > 1 ? stages.are_left(1) : out.boolean(true), {remainder_, stages.arguments()},
                    {done_, stages.results()});
@@ -230,8 +232,8 @@ private:
     void leave(Block block) override {
         if (plans_.empty() || block != plans_.front().loop.latch()) return Rewriter::leave(block);
         const LoopPlan& plan = plans_.front();
-        std::vector<Value> results;
-        for (const Value value : plan.live_out) results.push_back(map(value));
+        std::vector<Value> results(plan.live_out.size());
+        std::ranges::transform(plan.live_out, results.begin(), [&](Value old) { return map(old); });
         const Values passed = target(plan.loop.back).arguments;
         std::vector arguments(passed.begin(), passed.end());
         for (size_t i = 0; i < strides_.size(); ++i)
@@ -249,11 +251,6 @@ private:
         out.jump(target(plan.loop.exit()));
     }
 
-    Label add_label_for(Values olds) {
-        std::vector<Type> types;
-        for (const Value old : olds) types.push_back(in.type(old));
-        return out.add_label(types);
-    }
     void bind_all(Values olds, Values values) {
         for (const Value old : olds) bind(old, take(values));
     }

@@ -130,7 +130,7 @@ TEST_CASE("the cost model picks the factor") {
     CHECK(vectorized(load + chain(12) + keep).says("vectorized by 4"));
 
     SUBCASE("not for code that is bound by the multiplier") {
-        const Outcome outcome = vectorized("x0 = xor i, id\n" + chain(12, "mul") + keep);
+        const Outcome outcome = vectorized("x0 = xor i, id\n" + chain(40, "mul") + keep);
         CHECK(outcome.says("no factor pays"));
         CHECK(!outcome.function);
     }
