@@ -21,6 +21,7 @@ struct Command {
     unsigned option_groups;
     std::string_view help;
     void (*run)(Invocation&);
+    size_t optional_operands = 0;
 };
 
 // clang-format off
@@ -33,8 +34,8 @@ constexpr Command commands[] = {
      "make a Wii U shader file of --vsh and --psh, as latte-assembler does", gsh_command},
     {"dis", "IN.o [-o OUT.s]", 1, output_options | compiler_options,
      "print the listing that assembles to the same bytes", disassemble_command},
-    {"run", "IN LAUNCH", 2, compiler_options | json_options | run_options,
-     "simulate a launch of a source, a listing or an object", run_command},
+    {"run", "IN [IN] LAUNCH", 2, output_options | compiler_options | json_options | run_options,
+     "simulate a kernel, or draw a picture with a vertex and a pixel shader", run_command, 1},
     {"check", "IN", 1, compiler_options,
      "hold a source, listing or object to the hardware's rules", check_command},
     {"stats", "IN [--json]", 1, compiler_options | json_options,
@@ -67,8 +68,8 @@ void dispatch(Invocation& invocation, std::span<const std::string_view> words) {
     const Options& options = invocation.options;
     if (options.help) return write_file("-", help_for(*command));
     if (options.version) return write_file("-", concat("terac ", version, '\n'));
-    if (options.operands.size() != command->operands) {
-        const bool is_short = options.operands.size() < command->operands;
+    const bool is_short = options.operands.size() < command->operands;
+    if (is_short || options.operands.size() > command->operands + command->optional_operands) {
         throw UsageError{concat(is_short ? "too few" : "too many", " files for ", usage_of(*command))};
     }
     if (options.time_passes) invocation.stopwatch.start();

@@ -1,0 +1,38 @@
+// Finds the pixels that a triangle covers.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "support/batch.h"
+
+namespace terac::sim {
+
+struct Viewport {
+    uint32_t width = 0, height = 0;
+};
+
+// The corners are in OpenGL's clip space, with y upward; the window's y runs downward.
+class Rasterizer {
+public:
+    Rasterizer(const std::array<Vec4, 3>& corners, Viewport viewport);
+
+    // Whether the corners run counter-clockwise, as seen in the window.
+    bool faces_front() const { return faces_front_; }
+    // Adds each quad that has a covered pixel. A pixel on an edge that two triangles share belongs to just one.
+    void cover(uint32_t triangle, std::vector<shader::Quad>& quads) const;
+
+private:
+    using Triple = std::array<double, 3>;
+
+    shader::Pixel pixel_at(uint32_t x, uint32_t y) const;
+
+    Viewport viewport_;
+    std::array<Triple, 3> corners_{};  // x and y in the window, times w; and w
+    Triple depths_{};                  // the same for the depth
+    std::array<Triple, 3> edges_{};    // each gives, of a pixel's x, y and 1, the opposite corner's weight over w
+    bool faces_front_ = false;
+    bool has_area_ = false;
+};
+
+}  // namespace terac::sim
