@@ -41,6 +41,8 @@ Regions::Regions(const Function& kernel, const Uses& uses)
     for (const Value value : kernel.insts()) {
         if (!uses.is_live(value)) continue;
         const Op op = kernel[value].op;
+        if (is_access(op) && !kernel.type(kernel.address(value).base).is_pointer())
+            throw Error(kernel[value].position, "this access has no pointer as its base");
         if (kernel.type(value).is_pointer()) regions_[value] = region_of(value);
         if (op == Op::bitcast || is_write(op))
             for (const Value operand : op == Op::bitcast ? kernel.fields(value) : kernel.data(value))

@@ -84,7 +84,6 @@ private:
     Chunk whole(Value access) {
         const Inst& inst = in[access];
         const auto [base, index, offset] = in.address(access);
-        if (!in.type(base).is_pointer()) throw Error(inst.position, "this access has no pointer as its base");
         const Flags bounds = inst.flags & Flags::in_bounds;
         Value address = index ? out.emit(Op::add, lowered(base), map(index), {}, bounds) : lowered(base);
         if (offset != 0) address = out.emit(Op::add, address, out.word(offset), {}, bounds);
