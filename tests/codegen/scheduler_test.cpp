@@ -48,9 +48,9 @@ TestBlock random_block(uint64_t seed) {
             .kind = random.among({Kind::alu, Kind::alu, Kind::alu, Kind::alu, Kind::fetch, Kind::lds, Kind::export_})};
         for (unsigned k = random.below(3); k-- > 0;) inst.add_source(Operand::of(earlier()));
         if (inst.kind == Kind::lds)
-            inst.footprint = {Memory::local, random.one_in(2), false, 4, 0, 4 * random.below(4)};
-        if (inst.kind == Kind::fetch) inst.footprint = {Memory::global, false, !random.one_in(4)};
-        if (inst.kind == Kind::export_) inst.footprint = {Memory::global, true};
+            inst.footprint = {codegen::Memory::local, random.one_in(2), false, 4, 0, 4 * random.below(4)};
+        if (inst.kind == Kind::fetch) inst.footprint = {codegen::Memory::global, false, !random.one_in(4)};
+        if (inst.kind == Kind::export_) inst.footprint = {codegen::Memory::global, true};
         if (inst.kind == Kind::alu && random.one_in(6)) {
             inst.add_result(earlier());
         } else if (!inst.footprint.writes) {
