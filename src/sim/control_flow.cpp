@@ -280,7 +280,7 @@ Stop run_control_flow(Wavefront& wave) {
         }
         const uint32_t next = run_instruction(wave, inst);
         if (wave.device.chip.is_cayman() ? inst.op == CfOp::END : inst.end_of_program) {
-            if (!wave.stack.empty()) wave.fault("the program ends, and the stack is not empty");
+            if (!wave.stack.empty()) wave.fault_unless_wii_u("the program ends, and the stack is not empty");
             return Stop::ended;
         }
         wave.place.cf = next;

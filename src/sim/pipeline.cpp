@@ -28,9 +28,11 @@ void load_input(Wavefront& wave, size_t index) {
     Lanes* channels = input_gpr(wave, input.gpr.value_or(0));
     if (channels == nullptr) return;
     if (input.role == Input::Role::instance_id) channels += 3;
+    // A fetch shader fills all channels, whatever the attribute's size.
+    const unsigned count = is_id ? 1 : input.role == Input::Role::attribute ? isa::channel_count : input.format.size;
     for (const unsigned lane : LanesOf{wave.launched}) {
         const Vec4 value = pipeline.batch.input(wave.interface(), index, pipeline.first + lane);
-        for (unsigned i = 0; i < (is_id ? 1U : input.format.size); ++i) channels[i].set(lane, word_of(value, i));
+        for (unsigned i = 0; i < count; ++i) channels[i].set(lane, word_of(value, i));
     }
 }
 
@@ -153,7 +155,8 @@ void run_export(Wavefront& wave, const isa::CfInst& inst) {
     if (!stage_exports(wave.stage(), type)) wave.fault("this stage has no such export");
     if (data.relative) wave.unsupported("export of a relative GPR");
     bool& is_done = wave.exports_done[data.type];
-    if (is_done) wave.fault(concat("a ", export_names[data.type], " export follows the EXPORT_DONE of its kind"));
+    if (is_done)
+        wave.fault_unless_wii_u(concat("a ", export_names[data.type], " export follows the EXPORT_DONE of its kind"));
     is_done = inst.op == CfOp::EXPORT_DONE;
     if (std::ranges::count(data.swizzle, isa::Select::masked) == isa::channel_count) return;
     const std::vector<Output>& outputs = wave.interface().outputs;
@@ -201,7 +204,8 @@ void write_stream(Wavefront& wave, const isa::Export& data, unsigned buffer) {
 void end_shader(Wavefront& wave) {
     for (unsigned type = 0; type < wave.exports_done.size(); ++type) {
         if (!stage_exports(wave.stage(), static_cast<ExportType>(type)) || wave.exports_done[type]) continue;
-        wave.hazard(concat("the pipeline waits for ever: no ", export_names[type], " export is an EXPORT_DONE"));
+        const std::string what = concat("the shader ends, and no ", export_names[type], " export is an EXPORT_DONE");
+        wave.device.executable.lenient ? wave.hazard(what) : wave.fault_unless_wii_u(what);
     }
 }
 

@@ -62,6 +62,15 @@ void Wavefront::fault(std::string_view what, LaneMask lanes) const {
 
 void Wavefront::hazard(std::string_view what, LaneMask lanes) {
     if (!device.executable.lenient) fault(what, lanes);
+    warn(what, lanes);
+}
+
+void Wavefront::fault_unless_wii_u(std::string_view what) {
+    if (!device.chip.has(isa::Feature::wii_u)) fault(what);
+    warn(what, 0);
+}
+
+void Wavefront::warn(std::string_view what, LaneMask lanes) {
     if (device.report.warned.insert(place).second)
         device.report.warnings.push_back(describe(Severity::warning, what, lanes));
 }

@@ -126,6 +126,8 @@ struct Wavefront {
     [[noreturn]] void fault(std::string_view what, LaneMask lanes = 0) const;
     // A fault that llc's code may commit and yet work, at least sometimes.
     void hazard(std::string_view what, LaneMask lanes = 0);
+    // A fault that published Wii U shaders commit, so that on that chip it is only a warning.
+    void fault_unless_wii_u(std::string_view what);
     [[noreturn]] void unsupported(std::string_view what) const {
         fault(concat("the simulator runs no ", what, ": programs cannot rely on that"));
     }
@@ -150,6 +152,7 @@ struct Wavefront {
     std::array<bool, 3> exports_done{};  // by isa::ExportType
 
 private:
+    void warn(std::string_view what, LaneMask lanes);
     Diagnostic describe(Severity severity, std::string_view what, LaneMask lanes) const;
 };
 

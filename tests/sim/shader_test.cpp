@@ -112,7 +112,7 @@ TEST_CASE("a vertex shader takes attributes and uniforms, and exports") {
         CHECK(shader.run(chip, vertex("ALU:\n0 " + cube, "xyzw")) == "-2 1 6 4; -0.25 2 -16 3");
         CHECK(shader.run(chip, "EXP_DONE: POS0, R1.x1__\nEXP_DONE: PARAM0, R0.____") == " 1;  1");
         CHECK(shader.run(chip, "CALL_FS\nEXP_DONE: POS0, R1.xyzw") ==
-              "the pipeline waits for ever: no parameter export is an EXPORT_DONE");
+              "the shader ends, and no parameter export is an EXPORT_DONE");
         CHECK(shader.run(chip, vertex("EXP_DONE: POS0, R1.xyzw")) ==
               "a position export follows the EXPORT_DONE of its kind");
         CHECK(shader.run(chip, vertex("TEX:\nGET_GRADIENTS_H R2.xyzw, R1.xyzw, t0, s0")) ==
