@@ -95,10 +95,7 @@ public:
         const shader::Interface& interface = vertex_.kernel.interface;
         vertices_ = sim::simulate(vertex_, bind(scene_, Stage::vertex, interface), {vertices_of(scene_, interface)},
                                   drawing_.vertex.report, options_);
-        for (size_t first = 0; first < scene_.corners.size(); first += 3) {
-            add_triangle(&scene_.corners[first]);
-            if (batch_.quads.size() >= batch_quads) shade_quads();
-        }
+        for (size_t first = 0; first < scene_.corners.size(); first += 3) add_triangle(&scene_.corners[first]);
         shade_quads();
         return std::move(drawing_);
     }
@@ -123,22 +120,23 @@ private:
             require_defined(vertex_, positions[i], 4, [&] { return concat("position of vertex ", corners[i]); });
         const sim::Rasterizer rasterizer(positions, scene_.viewport);
         if (scene_.cull == (rasterizer.faces_front() ? Scene::Cull::front : Scene::Cull::back)) return;
-        shader::Triangle& triangle = batch_.triangles.emplace_back(shader::Triangle{{}, rasterizer.faces_front()});
+        shader::Triangle triangle{.faces_front = rasterizer.faces_front()};
         for (const std::optional<size_t> feeder : feeders_) triangle.corners.push_back(at_corners(feeder));
-        rasterizer.cover(static_cast<uint32_t>(batch_.triangles.size() - 1), batch_.quads);
+        bool is_new = true;
+        rasterizer.cover([&](const shader::Quad& quad) {
+            if (std::exchange(is_new, false) || batch_.triangles.empty()) batch_.triangles.push_back(triangle);
+            batch_.quads.push_back({static_cast<uint32_t>(batch_.triangles.size() - 1), quad.pixels});
+            if (batch_.quads.size() == batch_quads) shade_quads();
+        });
     }
 
-    // One triangle may cover the whole picture, so its quads are shaded in parts.
     void shade_quads() {
-        const std::vector<shader::Quad> quads = std::exchange(batch_.quads, {});
-        for (size_t first = 0; first < quads.size(); first += batch_quads) {
-            batch_.quads.assign(quads.data() + first, quads.data() + std::min(first + batch_quads, quads.size()));
-            const std::vector<Outcome> outcomes =
-                sim::simulate(pixel_, pixel_bindings_, batch_, drawing_.pixel.report, options_);
-            for (size_t i = 0; i < outcomes.size(); ++i)
-                if (batch_.pixel(i).is_covered && !outcomes[i].is_killed) write(batch_.pixel(i).position, outcomes[i]);
-        }
-        batch_ = {};
+        const std::vector<Outcome> outcomes =
+            sim::simulate(pixel_, pixel_bindings_, batch_, drawing_.pixel.report, options_);
+        for (size_t i = 0; i < outcomes.size(); ++i)
+            if (batch_.pixel(i).is_covered && !outcomes[i].is_killed) write(batch_.pixel(i).position, outcomes[i]);
+        batch_.triangles.clear();
+        batch_.quads.clear();
     }
 
     void write(const Vec4& position, const Outcome& outcome) {

@@ -55,7 +55,7 @@ shader::Pixel Rasterizer::pixel_at(uint32_t x, uint32_t y) const {
             {float(on_screen[1] / area), float(on_screen[2] / area)}};
 }
 
-void Rasterizer::cover(uint32_t triangle, std::vector<shader::Quad>& quads) const {
+void Rasterizer::cover(const std::function<void(const shader::Quad&)>& visit) const {
     const auto in_front = std::ranges::count_if(corners_, [](const Triple& corner) { return corner[2] > 0; });
     if (!has_area_ || in_front == 0) return;
     // With a corner behind the eye, the triangle may reach anywhere.
@@ -69,9 +69,9 @@ void Rasterizer::cover(uint32_t triangle, std::vector<shader::Quad>& quads) cons
     const auto [top, bottom] = bounds(1, viewport_.height);
     for (uint32_t y = top; y < bottom; y += 2) {
         for (uint32_t x = left; x < right; x += 2) {
-            const shader::Quad quad{triangle,
-                                    {pixel_at(x, y), pixel_at(x + 1, y), pixel_at(x, y + 1), pixel_at(x + 1, y + 1)}};
-            if (std::ranges::any_of(quad.pixels, &shader::Pixel::is_covered)) quads.push_back(quad);
+            const shader::Quad quad{
+                .pixels = {pixel_at(x, y), pixel_at(x + 1, y), pixel_at(x, y + 1), pixel_at(x + 1, y + 1)}};
+            if (std::ranges::any_of(quad.pixels, &shader::Pixel::is_covered)) visit(quad);
         }
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <vector>
+#include <functional>
 
 #include "support/batch.h"
 
@@ -19,8 +19,8 @@ public:
 
     // Whether the corners run counter-clockwise, as seen in the window.
     bool faces_front() const { return faces_front_; }
-    // Adds each quad that has a covered pixel. A pixel on an edge that two triangles share belongs to just one.
-    void cover(uint32_t triangle, std::vector<shader::Quad>& quads) const;
+    // Visits each quad that has a covered pixel. A pixel on an edge that two triangles share belongs to just one.
+    void cover(const std::function<void(const shader::Quad&)>& visit) const;
 
 private:
     using Triple = std::array<double, 3>;

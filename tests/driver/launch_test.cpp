@@ -5,7 +5,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "driver/simulation.h"
+#include "harness/listing.h"
 #include "harness/process.h"
+#include "mc/disassembler.h"
 #include "support/half.h"
 #include "support/text.h"
 
@@ -126,6 +129,10 @@ TEST_CASE("launch: errors say where and what") {
         {"scalar f32 1,5", "a.launch:1:13: error: a comma needs a space after it, and a decimal point is a '.'"},
         {"scalar i32 1\nexpect 1",
          "a.launch:2:1: error: 'expect' must follow the 'buffer' or 'image' line that it is about"},
+        {"image rgba u8[4] zero", "a.launch:1:1: error: an image has a width and a height"},
+        {"image rg u8[2x] zero", "a.launch:1:15: error: expected a number from 1 to 67108864, not ''"},
+        {"image rg unorm565[2x2] zero", "a.launch:1:10: error: this type needs the order rgb"},
+        {"sampler linear clamp", "a.launch:1:16: error: expected sampler [normalized] [ADDRESSING] [nearest|linear]"},
         {"tolerance -1 0", "a.launch:1:11: error: a tolerance is 0 or more"},
         {"global 1\nshared 4", "a.launch:2:1: error: the kernel takes 0 arguments, and the launch gives 1"},
     };
@@ -136,6 +143,35 @@ TEST_CASE("launch: errors say where and what") {
           "a.launch:2:1: error: argument 0 of the kernel takes 4 bytes, not 8");
     CHECK(error_of("global 1\nshared 4", one_int) ==
           "a.launch:2:1: error: argument 0 of the kernel is a scalar, not shared memory");
+}
+
+TEST_CASE("launch: images are bound as their kernel's listing says, also once it is disassembled") {
+    const harness::Assembly first = harness::assemble(R"(.kernel copy
+        .arg to write_image2d
+        .arg how sampler
+        .arg from read_image2d
+        ALU:
+            t: INT_TO_FLT R1.x, R0.x
+        TEX:
+            SAMPLE_LZ R1.xyzw, R1.x000, t18, s8 DENORM(xyzw)
+        MEM_RAT_STORE_TYPED: RAT(1)[R0].xyzw, R1
+        END_OF_PROGRAM)");
+    CHECK(first.messages == "");
+    const std::string listing = mc::disassemble(first.object);
+    CHECK(listing.find(".arg from read_image2d OFFSET(60) SIZE(20)") != std::string::npos);
+    CHECK(listing.find(".service images") != std::string::npos);
+    const auto run = [&](const char* items, const char* from = "2x1] 0.2 1") -> std::string {
+        try {
+            const Launch launch = parse(concat(items, "\nsampler clamp\nimage r f32[", from));
+            return show(*remains_of(simulate(harness::assemble(listing).object, launch).dispatch)[0].memory,
+                        ElementType::u8);
+        } catch (const Error& error) {
+            return error.what();
+        }
+    };
+    CHECK(run("global 3\nimage r unorm8[4x1] undefined") == "51 255 0 poison");
+    CHECK(run("global 3\nimage r unorm8[2x1] zero") == "a write to (2, 0) is outside the image, which is 2 by 1");
+    CHECK(run("global 1\nimage r unorm8[2x1] zero", "1x1x1] 0") == "argument 2 of the kernel is a read_image2d");
 }
 
 TEST_CASE("launch: layout") {
