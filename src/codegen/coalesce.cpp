@@ -159,11 +159,17 @@ private:
     void hoist_copies(Block block) {
         BlockCode& code = f_.blocks[block];
         if (!code.successors[1]) return;
-        for (const unsigned side : {0, 1}) {
+        // The first side is visited again, since the second may have made some of its copies for it.
+        for (const unsigned side : {0, 1, 0}) {
             const Block edge = code.successors[side], other = code.successors[1 - side];
+            if (!f_.blocks[edge].is_edge) continue;
             std::vector<Copy>& copies = f_.blocks[edge].copies;
+            std::erase_if(copies, [&](const Copy& copy) {
+                return std::ranges::any_of(
+                    code.copies, [&](const Copy& made) { return made.to == copy.to && made.from == copy.from; });
+            });
             const size_t most = f_.blocks[edge].loop_depth < code.loop_depth ? max_hoisted_from_exit : max_hoisted;
-            if (!f_.blocks[edge].is_edge || copies.size() > most) continue;
+            if (copies.size() > most) continue;
             const auto is_wanted = [&](const Copy& copy) {
                 return (has_segments(copy.to) && segments(copy.to).contains({starts_[other], starts_[other]})) ||
                        std::ranges::count(code.copies, copy.to, &Copy::to) != 0;
