@@ -1,5 +1,7 @@
 #include "ir/rewriter.h"
 
+#include <algorithm>
+
 namespace terac::ir {
 
 Rewriter::Rewriter(const Function& function)
@@ -75,7 +77,8 @@ void Rewriter::copy_arithmetic(Value inst) {
         return;
     }
     const Value value = out.emit(old.op, old.type, operands[0], operands[1], operands[2], old.flags);
-    map_[inst] = {value, !has_new_constant && is_like(inst, value)};
+    const auto is_unfolded = [&] { return std::ranges::count(operands, out.function().operand(value, 0)) != 0; };
+    map_[inst] = {value, !has_new_constant && is_like(inst, value) && is_unfolded()};
 }
 
 void Rewriter::copy(Value inst) {

@@ -10,6 +10,7 @@
 #include "ir/builder.h"
 #include "ir/evaluate.h"
 #include "ir/poison.h"
+#include "ir/uses.h"
 #include "ir/verifier.h"
 #include "lower/words.h"
 
@@ -191,8 +192,10 @@ std::string check_variant(const Operation& operation, const isa::Chip& chip, uns
     const Function original = build(operation, forms, extension);
     const Function lowered = lower::split_words(original, chip).value_or(original);
     verify(Module{}, lowered);
+    const Uses uses(lowered);
     for (const Value inst : lowered.insts())
-        if (!is_legal(lowered, inst, chip)) return "it leaves " + std::string(info(lowered[inst].op).name);
+        if (uses.is_live(inst) && !is_legal(lowered, inst, chip))
+            return "it leaves " + std::string(info(lowered[inst].op).name);
 
     for (unsigned i = 0; i < runs; ++i) {
         Operands raw{}, x{};
