@@ -80,8 +80,9 @@ private:
             return out_.emit(Op::add, x, out_.constant(f_.type(b_), j + *k_), {},
                              flags_ & f_[a_].flags & Flags::in_bounds);
         // x + (0 - y)  =>  x - y
-        if (!type_.is_pointer() && f_.is(b_, Op::sub) && f_.constant(f_.operand(b_, 0)) == 0)
-            return out_.emit(Op::sub, a_, f_.operand(b_, 1));
+        for (const auto& [x, other] : {std::pair(a_, b_), std::pair(b_, a_)})
+            if (!type_.is_pointer() && f_.is(other, Op::sub) && f_.constant(f_.operand(other, 0)) == 0)
+                return out_.emit(Op::sub, x, f_.operand(other, 1));
         return {};
     }
 
