@@ -98,9 +98,10 @@ void time_formats(Timer& timer, const fs::path& source) {
     print_rate("stats", object, timer.best({"stats", object}), lines, "listing lines");
 }
 
-void time_run(Timer& timer, const fs::path& source, unsigned work_items, unsigned lanes) {
+void time_run(Timer& timer, const fs::path& source, unsigned instructions, unsigned lanes) {
+    const unsigned work_items = instructions == tiny ? 64 : 1024;
     const fs::path object = fs::path(source).replace_extension(".o"), launch = timer.file("shape.launch");
-    const std::string buffer = concat("buffer u32[", large, "] iota 0 0x3779B1\n");
+    const std::string buffer = concat("buffer u32[", instructions + work_items, "] iota 0 0x3779B1\n");
     std::ofstream(launch) << concat("kernel k0\nglobal ", work_items, '\n', buffer, buffer, "scalar i32 1\n");
     const Cost cost = timer.best({"run", "--json", object, launch});
     print_rate("run", object, cost, lanes * json_figure(cost.output, "alu_instructions"), "lane-operations");
@@ -137,7 +138,7 @@ int measure_levels(const Settings& settings) {
     std::ranges::sort(inputs);
     std::erase_if(inputs, [&](const fs::path& input) { return !settings.selects(input.stem()); });
     std::printf("%-28s%10s%10s%10s%10s\n", "CPU ms", "-O0", "-O1", "-O2", "-O2/-O0");
-    double log_sum = 0;
+    double log_sum = 0, compiled = 0;
     for (const fs::path& input : inputs) {
         std::array<double, 3> ms{};
         for (size_t level = 0; level < ms.size(); ++level) {
@@ -146,9 +147,11 @@ int measure_levels(const Settings& settings) {
             ms[level] = timer.best(words).ms;
         }
         std::printf("%-28s%10.1f%10.1f%10.1f%10.2f\n", input.stem().c_str(), ms[0], ms[1], ms[2], ms[2] / ms[0]);
+        if (std::isnan(ms[2] / ms[0])) continue;
         log_sum += std::log(ms[2] / ms[0]);
+        ++compiled;
     }
-    std::printf("%-58s%10.2f\n", "geometric mean", std::exp(log_sum / double(inputs.size())));
+    std::printf("%-58s%10.2f\n", "geometric mean", std::exp(log_sum / compiled));
     return timer.finish();
 }
 
@@ -160,7 +163,7 @@ int measure_interfaces(const Settings& settings) {
         for (const unsigned instructions : {tiny, large}) {
             const fs::path source = timer.write(shape_named(name), instructions);
             time_formats(timer, source);
-            time_run(timer, source, instructions == tiny ? 64 : 1024, settings.chip().wavefront);
+            time_run(timer, source, instructions, settings.chip().wavefront);
             std::printf("\n");
         }
     }
