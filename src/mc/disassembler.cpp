@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/usage.h"
 #include "mc/check.h"
 #include "mc/decoder.h"
 #include "mc/encoder.h"
@@ -96,24 +97,29 @@ private:
         skip_to(function.offset, isa::program_alignment);
         print_heading(concat('.', spelling::stage_of(function.stage)), function, Binding::global);
         if (function.signature) print_signature(*function.signature);
+
+        isa::Program program;
+        size_t size = 0;
+        std::string fault;
+        try {
+            program = decode(object_.bytes_of(function), chip_);
+            size = assembled_size(program, function);
+        } catch (const Error& error) {
+            fault = printable(error.what());
+        }
         if (function.header) {
             gx2::print_settings(out_, *function.header);
         } else {
             print_interface(out_, function.interface);
-            print_config(function);
+            print_config(function, isa::used_services(program, function.stage));
         }
-
-        isa::Program program;
-        try {
-            program = decode(object_.bytes_of(function), chip_);
-            const size_t size = assembled_size(program, function);
+        if (fault.empty()) {
             print_program(out_, program, chip_);
-            print_data(object_.bytes_of(function).subspan(size));
-        } catch (const Error& error) {
-            append(out_, "; No valid program: ", printable(error.what()), '\n');
+        } else {
+            append(out_, "; No valid program: ", fault, '\n');
             print_as_comment(program);
-            print_data(object_.bytes_of(function));
         }
+        print_data(object_.bytes_of(function).subspan(size));
     }
 
     // Throws unless the assembler would take the program, and give it the bytes that the function starts with.
@@ -151,9 +157,13 @@ private:
         }
     }
 
-    void print_config(const Function& function) {
+    // The assembler declares each service that is used, so only .config can leave one out.
+    void print_config(const Function& function, isa::Services used) {
         const Config& config = function.config;
-        const isa::Resources resources = resources_of(config);
+        isa::Resources resources = resources_of(config);
+        resources.services.return_buffer |= used.return_buffer;
+        resources.services.uncached_reads |= used.uncached_reads;
+        resources.services.images |= used.images;
         if (config != config_of(resources, chip_, function.stage, function.interface.kills)) {
             for (const ConfigPair& pair : config) {
                 append(out_, ".config ", Hex{pair.address, 6}, ", ", Hex{pair.value});
