@@ -12,8 +12,10 @@ unsigned used_gprs(const Program& program, Stage stage) {
         if (gpr < first_clause_temporary) gprs = std::max(gprs, gpr + 1);
     };
     for (const AluInst& inst : program.alu) {
-        // AMD's manuals suggest discarding an OP3 result in the last ordinary GPR.
-        if (inst.write && inst.gpr != first_clause_temporary - 1) use(inst.gpr);
+        // AMD's manuals suggest discarding an OP3 result in the last ordinary GPR. latte-assembler allows the last
+        // four.
+        const unsigned sinks = stage == Stage::kernel ? 1 : info(inst.op).form == AluForm::op3 ? 4 : 0;
+        if (inst.write && inst.gpr + sinks < first_clause_temporary) use(inst.gpr);
         for (const AluSource& source : inst.used_sources()) use(source.sel);
     }
     for (const Fetch& fetch : program.fetches) {

@@ -86,7 +86,7 @@ private:
         close_part();
         if (const auto late = scanner_.take_settings(directive_);
             !late.empty() && !object_.functions.empty() && object_.functions.back().header)
-            throw Error(listing_.at(late[0].data()), "a setting must come before the shader's data");
+            throw Error(listing_.start_of(late[0]), "a setting must come before the shader's data");
 
         apply_fixups();
         check_loadable(object_, diagnostics_);
@@ -260,7 +260,7 @@ private:
         const bool is_declared = function.interface != shader::Interface{} || !function.config.empty();
         if (settings.empty() && (is_declared || !is_implied_)) return;
         if (is_declared)
-            throw Error(listing_.at(settings[0].data()),
+            throw Error(listing_.start_of(settings[0]),
                         "a shader has either settings, or directives for its interface");
         adopt_header(function, gx2::apply_settings(
                                    gx2::header_of_code(function.stage, program, resources_for(program, function.stage)),

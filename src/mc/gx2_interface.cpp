@@ -198,11 +198,11 @@ void read_vertex(const Header& header, Interface& interface) {
                                     static_cast<uint8_t>(entry - semantics.begin() + 1)});
     }
     interface.outputs.push_back({"position", Output::Role::position});
-    for (uint16_t index = 0; index <= field::last_export.of(words[vertex::out_config]); ++index) {
+    for (unsigned index = 0; index <= field::last_export.of(words[vertex::out_config]); ++index) {
         const uint32_t semantic = field::semantic[index % 4].of(words[vertex::out_ids + index / 4]);
         if (semantic != no_semantic)
             interface.outputs.push_back(
-                {concat("varying", semantic), Output::Role::varying, {}, byte(semantic), index});
+                {concat("varying", semantic), Output::Role::varying, {}, byte(semantic), byte(index)});
     }
 }
 
@@ -222,11 +222,11 @@ void read_pixel(const Header& header, Interface& interface) {
     if (field::has_face.of(face))
         interface.inputs.push_back(
             {"face", Input::Role::face, {Scalar::f32, 1}, 0, {}, byte(field::face_gpr.of(face))});
-    for (uint8_t gpr = 0; gpr < std::min(field::interpolants.of(control), max_varyings); ++gpr) {
+    for (unsigned gpr = 0; gpr < std::min(field::interpolants.of(control), max_varyings); ++gpr) {
         const uint32_t word = words[pixel::inputs + gpr], semantic = field::semantic.of(word);
         if (semantic == no_semantic || std::ranges::count(interface.inputs, gpr, &Input::gpr)) continue;
         interface.inputs.push_back(
-            {concat("varying", semantic), Input::Role::varying, {}, byte(semantic), interpolation_of(word), gpr});
+            {concat("varying", semantic), Input::Role::varying, {}, byte(semantic), interpolation_of(word), byte(gpr)});
     }
     for (uint8_t target = 0; target < max_colors; ++target) {
         if (field::color_channels[target].of(words[pixel::color_mask]))

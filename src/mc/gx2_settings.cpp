@@ -78,7 +78,7 @@ public:
     }
 
 private:
-    Position here() const { return listing_.at(rest_.data()); }
+    Position here() const { return listing_.start_of(rest_); }
 
     template <class... Parts>
     [[noreturn]] void fail(const Parts&... parts) const {
@@ -291,7 +291,7 @@ Header apply_settings(Header header, std::span<const std::string_view> settings,
     Draft draft{std::move(header)};
     for (const std::string_view setting : settings) SettingParser(setting, listing, draft).parse();
     draft.header.words = draft.completed();
-    if (!settings.empty()) warn_of_mismatches(draft.header, listing.at(settings[0].data()), warnings);
+    if (!settings.empty()) warn_of_mismatches(draft.header, listing.start_of(settings[0]), warnings);
     return std::move(draft.header);
 }
 

@@ -75,7 +75,7 @@ void Scanner::skip_lines() {
 
 std::vector<std::string_view> Scanner::take_settings(Position end) {
     const auto rest =
-        std::ranges::find_if(settings_, [&](std::string_view text) { return source_.at(text.data()) > end; });
+        std::ranges::find_if(settings_, [&](std::string_view text) { return source_.start_of(text) > end; });
     std::vector<std::string_view> taken(settings_.begin(), rest);
     settings_.erase(settings_.begin(), rest);
     return taken;

@@ -21,6 +21,7 @@ public:
     // The file as a whole, with no line.
     Position whole() const { return start_; }
     Position at(const char* letter) const { return start_ + 1 + (letter - bytes_.data()); }
+    Position start_of(std::string_view part) const { return start_ + 1 + (part.data() - bytes_.data()); }
 
 private:
     std::string name_;

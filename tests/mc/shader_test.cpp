@@ -169,6 +169,7 @@ TEST_CASE("settings have latte-assembler's defaults") {
     const gx2::Header looping =
         header_of(Stage::pixel, "LOOP_START_DX10\nALU: KCACHE0(CB1:0-15)\nx: MOV R4.x, KC0[0].x\nLOOP_END");
     CHECK(looping.resources() == 0x205);
+    CHECK(header_of(Stage::pixel, "ALU:\nx: MULADD R122.x, R1.x, R1.y, R1.z").resources() == 2);
     CHECK(looping.mode() == gx2::uniform_blocks);
 }
 
