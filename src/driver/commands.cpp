@@ -68,6 +68,7 @@ void translate(Invocation& invocation, const Source& input, InputKind kind, File
     if (type == FileType::listing) write_output(options, path, mc::disassemble(object));
     if (!is_for_wii_u(type)) return;
     std::vector<ShaderIn> shaders;
+    shaders.reserve(object.functions.size());
     for (const mc::Function& function : object.functions) shaders.push_back({object, function});
     if (shaders.empty()) throw Error(object.position, "there is no shader here");
     write_output(options, path, gsh_contents(shaders, options, path, type == FileType::c_array));

@@ -46,6 +46,7 @@ mc::Object read(const mc::Bytes& bytes) {
 
 mc::Bytes as_gfd(const mc::Object& object, bool aligned = false) {
     std::vector<mc::GfdShader> shaders;
+    shaders.reserve(object.functions.size());
     for (const mc::Function& function : object.functions) shaders.push_back(mc::gfd_shader(object, function));
     return mc::write_gfd(shaders, aligned);
 }
