@@ -97,6 +97,7 @@ TEST_CASE("each example gives the result that its launch states") {
     for (const fs::path& path : files_under(TERAC_ROOT "/examples")) {
         if (path.extension() == ".launch" || path.extension() == ".cl") continue;
         const fs::path launch = fs::path(path).replace_extension(".launch");
+        if (harness::read_whole_file(launch).find("\npicture ") != std::string::npos) continue;
         REQUIRE(harness::read_whole_file(launch).find("\nexpect ") != std::string::npos);
         for (const std::string flag : {"-mcpu=cypress", "-mcpu=cayman", "--interpret"}) {
             if (path.extension() == ".s" && flag != "-mcpu=cypress") continue;

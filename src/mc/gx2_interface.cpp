@@ -59,6 +59,7 @@ public:
             words_[vertex::out_id_count] = 1;
             for (const Input& input : interface_.inputs) add_attribute(input);
             for (const Output& output : interface_.outputs) add_vertex_output(output);
+            refuse_gaps();
         } else {
             for (const Input& input : interface_.inputs) add_pixel_input(input);
             add_pixel_outputs();
@@ -110,6 +111,15 @@ private:
             words_[vertex::out_control] |=
                 field::clip_distances.with(distances) | field::distance_vector[vector].with(1);
         }
+    }
+
+    // The hardware numbers only the enabled vectors after POS0, as Mesa does, and an interface's numbers are fixed.
+    void refuse_gaps() const {
+        const uint32_t control = words_[vertex::out_control];
+        const uint32_t first = field::distance_vector[0].of(control);
+        if (field::misc_vector.of(control) >= first && first >= field::distance_vector[1].of(control)) return;
+        throw Error(position_, "the shader's position exports leave a gap",
+                    "clip distances need a point size, and the second four need the first");
     }
 
     // Entry n fills GPR n. The position and the face take an entry too.

@@ -153,6 +153,13 @@ TEST_CASE_FIXTURE(Shell, "assemble stands in for latte-assembler") {
     expect("terac as m.s -o m.gsh", 1, "'p' has uniforms outside blocks and 'v' has blocks");
 }
 
+TEST_CASE_FIXTURE(Shell, "the example pair draws one picture in all its forms") {
+    const std::string lit = "lit='" TERAC_ROOT "/examples/lit'; ";
+    expect(lit + R"(terac run "$lit.vsh" "$lit.psh" "$lit.launch")", 0, "drew lit.png");
+    const std::string same = R"( && terac run a.gsh "$lit.launch" -o - | cmp - lit.png)";
+    expect(lit + R"(terac assemble --vsh="$lit.vsh" --psh="$lit.psh" a.gsh)" + same, 0);
+}
+
 TEST_CASE_FIXTURE(Shell, "a warning does not fail a command") {
     write("w.s", "ALU:\n  x: ADD_INT R0.x, -R1.x, 1\n");
     expect("terac as w.s", 0, "w.s:2:3: warning: negation");

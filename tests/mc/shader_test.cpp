@@ -140,6 +140,18 @@ TEST_CASE("a header follows from an interface") {
     CHECK((back.inputs.size() == 4 && back.kills && back.uses_constant_file));
 }
 
+TEST_CASE("what a header cannot say is refused") {
+    const auto file_with = [](std::string_view lines) {
+        return as_gfd(harness::assemble(concat(".vertex v\n", lines, '\n', vertex_code), "latte").object);
+    };
+    const std::string distances = ".output d ROLE(position) SIZE(3) LOCATION(2)\n";
+    CHECK(read(file_with(distances + ".output s ROLE(position) LOCATION(1)")).functions[0].header->words[14] ==
+          0x1610007);
+    CHECK_THROWS_WITH(file_with(distances), "the shader's position exports leave a gap");
+    CHECK_THROWS_WITH(file_with(".scratch 16"), "the shader needs scratch memory, which a .gsh file cannot ask for");
+    CHECK_THROWS_WITH(file_with(".input a GPR(33)"), "'a' is in no place that the Wii U's registers can name");
+}
+
 TEST_CASE("settings have latte-assembler's defaults") {
     const gx2::Header vertex = header_of(Stage::vertex, R"(
 ; $ATTRIB_VARS[0].name = "place"
