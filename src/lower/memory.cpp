@@ -14,6 +14,9 @@ namespace {
 
 using namespace ir;
 
+// The work dimension and the three global offsets.
+constexpr uint32_t implicit_words = 4;
+
 Type without_pointer(Type type) { return type.is_pointer() ? i32 : type; }
 
 class MemoryLowering : public Rewriter {
@@ -56,6 +59,11 @@ private:
             const bool is_local = inst.type.space() == Space::local;
             return bind(value, out.word(is_local ? locals_.address(symbol) : target_.tables.addresses[symbol]));
         }
+        case Op::argument:
+            if (inst.immediate >= target_.arguments.implicit_offset / 4 + implicit_words)
+                throw Error(inst.position, "this word lies beyond the kernel's argument buffer");
+            read({Space::argument, out.word(4 * inst.immediate), 4, 4, Flags::none}, 0);
+            return bind(value, row_.word(0, 4));
         case Op::load: return load(value);
         case Op::store: return store(value);
         default: break;
