@@ -165,6 +165,7 @@ Dispatch lay_out(const Launch& launch, std::span<const Parameter> parameters, ui
 
 std::vector<Remains> remains_of(const Dispatch& result) {
     std::vector<Remains> remains;
+    remains.reserve(result.buffers.size() + result.images.size());
     for (const Buffer& buffer : result.buffers) remains.push_back({buffer.argument, &buffer.memory});
     for (const BoundImage& bound : result.images) remains.push_back({bound.argument, bound.image.levels.data()});
     std::ranges::sort(remains, {}, &Remains::argument);
