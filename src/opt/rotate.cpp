@@ -53,7 +53,8 @@ private:
         for (const Value inst : IdRange(in[header].first, in.terminator(header))) {
             const auto varies = [&](Value operand) { return std::ranges::binary_search(varying_, operand); };
             if (!uses.is_live(inst) || in[inst].results == 0) continue;
-            if (in[inst].op != Op::param && !is_access(in[inst].op) && std::ranges::none_of(in.fields(inst), varies))
+            const Op op = in[inst].op;
+            if (op != Op::param && !is_access(op) && !is_graphics(op) && std::ranges::none_of(in.fields(inst), varies))
                 continue;
             varying_.push_back(inst);
             types_.push_back(in.type(inst));

@@ -82,6 +82,7 @@ private:
             const Op op = f_[inst].op;
             if (op == Op::barrier || op == Op::fence) object("it has a barrier or a fence");
             if (op == Op::alloca) object("it allocates");
+            if (is_graphics(op) && info(op).trait == has_effect) object("it writes to an image or an output, or kills");
             if (!is_access(op) || !uses_.is_live(inst)) continue;
             if (has(f_[inst].flags, Flags::volatile_)) object("it has a volatile access");
             accesses_.push_back(inst);
