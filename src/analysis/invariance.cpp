@@ -10,9 +10,9 @@ Invariance::Invariance(const Function& function, const Loops& loops) : loops_(lo
         if (!loop) continue;
         for (const Value value : IdRange(function[block].first, function[block].end)) {
             const Op op = function[value].op;
-            if (op == Op::argument || info(op).shape == Shape::query) continue;
+            if (is_given(op)) continue;
             Block& deepest = homes_[value];
-            if (!is_arithmetic(op)) {
+            if (!is_arithmetic(op) && op != Op::dot) {
                 deepest = loop;
                 continue;
             }

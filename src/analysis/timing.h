@@ -42,8 +42,9 @@ inline Timing timing_of(const ir::Function& function, ir::Value value) {
     case high:
     case param:
     case result:
-    case argument: return {0};
-    default: return {info(function[value].op).shape == ir::Shape::query ? 0U : 1U};
+    case texture:
+    case output: return {0};
+    default: return {is_given(function[value].op) ? 0U : 1U};
     }
 }
 

@@ -20,7 +20,7 @@ constexpr uint32_t array_identity = 1U << 31, indexed_identity = 1U << 30;
 }  // namespace
 
 ClauseWriter::ClauseWriter(const isa::Chip& chip, Function& function, Packed& packed)
-    : chip_(chip), f_(function), packed_(packed), program_(packed.program), group_(chip, function.variables) {}
+    : chip_(chip), f_(function), packed_(packed), program_(packed.program), group_(chip, function) {}
 
 void ClauseWriter::begin_block(Block block) {
     packed_.blocks[block] = {
@@ -40,6 +40,7 @@ void ClauseWriter::end_clause() {
     clause_slots_ = 0;
     fetched_.clear();
     group_.forwards = {};
+    group_.end_clause();
     index_ = {};
     wrote_array_ = ArrayWrite::none;
 }
@@ -61,6 +62,11 @@ bool ClauseWriter::has_room_for(unsigned groups) const {
     return clause_slots_ + groups * max_group_slots <= isa::max_alu_clause_slots;
 }
 
+// Before Evergreen, a group with a relative write is followed by an empty one.
+bool ClauseWriter::needs_pause() const {
+    return writes_array_ >= ArrayWrite::relative && chip_.generation < isa::Generation::evergreen;
+}
+
 Member ClauseWriter::single(AluOp op, Channels channels) const {
     const Slots allowed = slots(chip_, op);
     return {.may_be_vector = allowed != Slots::trans,
@@ -71,7 +77,7 @@ Member ClauseWriter::single(AluOp op, Channels channels) const {
 void ClauseWriter::begin_group() {
     if (!has_room_for(1)) end_clause();
     group_.clear();
-    loads_index_ = uses_index_ = has_barrier_ = false;
+    loads_index_ = uses_index_ = has_barrier_ = has_kill_ = false;
     writes_array_ = ArrayWrite::none;
     for (popped_ = 0; popped_ < queued_.size() && queued_[popped_]; ++popped_) {
         const Var result = std::exchange(queued_[popped_], {});
@@ -102,8 +108,12 @@ Member ClauseWriter::draft_doubles(const Inst& inst) {
 Member ClauseWriter::draft(const Inst& inst) {
     group_.begin();
     if (info(inst.op).is_64_bit()) return draft_doubles(inst);
+    if (const isa::AluKind kind = info(inst.op).kind; kind == isa::AluKind::reduces || kind == isa::AluKind::graphics)
+        return draft_graphics(inst);
     const auto add_lane = [&](AluOp op, Var result) -> Lane& {
         Lane& lane = group_.add_lane(op, result);
+        lane.inst.clamp = inst.clamps;
+        lane.inst.output_modifier = inst.scale;
         for (unsigned i = 0; i < inst.source_count; ++i) group_.set_source(lane, i, inst.source_array[i]);
         return lane;
     };
@@ -126,11 +136,13 @@ Member ClauseWriter::draft(const Inst& inst) {
 }
 
 bool ClauseWriter::try_alu(const Inst& inst, bool may_fill_trans, Var last_read) {
+    if ((inst.kind == Kind::predicate || inst.kind == Kind::kill) && needs_pause()) return false;
     const Member member = draft(inst);
     // The only reader of an LDS result takes it from the queue itself, and saves the move.
     if (!(is_queued(last_read) && group_.try_replace(last_read, member)) && !group_.try_add(member, may_fill_trans))
         return false;
     has_barrier_ |= inst.kind == Kind::barrier;
+    has_kill_ |= inst.kind == Kind::kill;
     return true;
 }
 
@@ -154,12 +166,22 @@ bool ClauseWriter::try_lds(const Inst& inst, const Inst* partner) {
     return true;
 }
 
-bool ClauseWriter::try_load_index(Operand index) {
+// Mesa indexes the registers of the first chips with an instruction of their own.
+AluOp ClauseWriter::index_loader(const Inst& access) const {
+    return access.unit == Unit::memory && chip_.has(isa::Erratum::relative_forwarding) ? AluOp::MOVA_GPR_INT
+                                                                                       : AluOp::MOVA_INT;
+}
+
+bool ClauseWriter::try_load_index(const Inst& access) {
     if (index_is_unused_ || uses_index_ || !has_room_for(3)) return false;
+    const AluOp op = index_loader(access);
     group_.begin();
-    group_.set_source(group_.add_lane(AluOp::MOVA_INT), 0, index);
-    if (!group_.try_add(single(AluOp::MOVA_INT, any_channel), true)) return false;
-    index_ = index;
+    Lane& lane = group_.add_lane(op);
+    group_.set_source(lane, 0, access.source_array[0]);
+    if (op == AluOp::MOVA_GPR_INT) lane.inst.index_mode = isa::IndexMode::loop;
+    if (!group_.try_add(single(op, only(0)), true)) return false;
+    index_ = access.source_array[0];
+    index_op_ = op;
     index_is_unused_ = loads_index_ = true;
     return true;
 }
@@ -168,15 +190,18 @@ bool ClauseWriter::try_load_index(Operand index) {
 bool ClauseWriter::try_array(const Inst& inst, bool may_fill_trans) {
     const bool is_relative = static_cast<bool>(inst.source_array[0]), is_read = inst.kind == Kind::array_read;
     const auto way = static_cast<unsigned>(is_relative ? ArrayWrite::relative : ArrayWrite::plain);
-    if (is_relative && (loads_index_ || index_ != inst.source_array[0])) return false;
-    if (is_read && (static_cast<unsigned>(wrote_array_) & ~way) != 0) return false;
+    if (is_relative && (loads_index_ || !holds_index(inst))) return false;
+    if (is_read && inst.unit == Unit::memory && (static_cast<unsigned>(wrote_array_) & ~way) != 0) return false;
+    if (!is_read && is_relative && chip_.generation < isa::Generation::evergreen && !has_room_for(2)) return false;
     // Plain writes could hold the read that AR was loaded for back until the clause ends, and AR with it.
     if (!is_read && !is_relative && index_is_unused_) return false;
 
     const auto row = static_cast<uint8_t>(inst.offset / 4), column = static_cast<uint8_t>(inst.offset % 4);
     group_.begin();
     Lane& lane = group_.add_lane(AluOp::MOV, inst.result_array[0]);
-    if (is_read) {
+    if (inst.unit == Unit::constant_file) {
+        group_.set_uniform(lane, 0, inst.offset, true);
+    } else if (is_read) {
         lane.inst.sources[0] = {.sel = row, .channel = column, .relative = is_relative};
         lane.ports.sources[0] = isa::PortRead::gpr(array_identity | (is_relative ? indexed_identity : 0) | row, column);
     } else {
@@ -197,7 +222,9 @@ void ClauseWriter::lock_kcache(const isa::AluSource& source) {
     const auto constant = source.kcache(chip_.generation);
     if (!constant) return;
     isa::KcacheSet& set = program_.cf.back().kcache[constant->set];
-    set.line = static_cast<uint8_t>(2 * constant->set);
+    constexpr uint32_t windows_in_buffer = shader::max_block_rows / isa::sel::kcache_size;
+    set.buffer = static_cast<uint8_t>(group_.window(constant->set) / windows_in_buffer);
+    set.line = static_cast<uint8_t>(group_.window(constant->set) % windows_in_buffer * 2);
     set.mode = std::max(
         set.mode, constant->index < isa::kcache_line_size ? isa::KcacheMode::one_line : isa::KcacheMode::two_lines);
 }
@@ -239,26 +266,30 @@ void ClauseWriter::end_group(const Group::Loads& loads) {
     if (has_barrier_) packed_.waits.back() = Wait::before;
     if (loads_index_) group_.forwards = {};
     wrote_array_ = writes_array_;
+    if (loads_index_ && index_op_ == AluOp::MOVA_INT && chip_.generation == isa::Generation::r600)
+        program_.cf.back().alt_const = true;  // USES_WATERFALL
+    if (has_kill_) end_clause();
+    if (needs_pause()) {
+        begin_group();
+        end_group(loads);
+    }
 }
 
-void ClauseWriter::add_fetch(const Inst& inst) {
-    const Var index = inst.source_array[0].var();
-    if (open_ != CfOp::TEX || program_.cf.back().body.count == chip_.max_clause_fetches() ||
-        (index && std::ranges::count(fetched_, index) != 0)) {
-        end_clause();
-        begin_clause(CfOp::TEX, program_.fetches.size());
-    }
-    const bool is_scratch = inst.footprint.memory == Memory::scratch;
-    isa::Fetch fetch = is_scratch ? isa::scratch_load(inst.offset / 4, static_cast<bool>(index))
-                                  : isa::plain_load(inst.buffer, inst.bytes);
-    if (!is_scratch) fetch.offset = static_cast<uint16_t>(inst.offset);
-    if (index) {
-        fetch.source[0] = static_cast<isa::Select>(channel_of(index));
-        mention(index, Field::fetch_index, program_.fetches.size());
-    }
+void ClauseWriter::open_fetch_clause(CfOp op, const Inst& inst, unsigned fetches) {
+    const auto is_fetched = [&](Operand source) {
+        return source.var() && std::ranges::count(fetched_, source.var()) != 0;
+    };
+    if (open_ == op && program_.cf.back().body.count + fetches <= chip_.max_clause_fetches() &&
+        std::ranges::none_of(inst.sources(), is_fetched))
+        return;
+    end_clause();
+    begin_clause(op, program_.fetches.size());
+}
+
+void ClauseWriter::append_fetch(isa::Fetch fetch, std::span<const Var> results, unsigned first_element) {
     fetch.destination.fill(isa::Select::masked);
-    unsigned element = inst.spilled ? channel_of(inst.spilled) : is_scratch ? inst.offset % 4 : 0;
-    for (const Var result : inst.results()) {
+    unsigned element = first_element;
+    for (const Var result : results) {
         if (result) {
             fetch.destination[channel_of(result)] = static_cast<isa::Select>(element);
             mention(result, Field::fetch_result, program_.fetches.size());
@@ -268,6 +299,21 @@ void ClauseWriter::add_fetch(const Inst& inst) {
     }
     program_.fetches.push_back(fetch);
     ++program_.cf.back().body.count;
+}
+
+void ClauseWriter::add_fetch(const Inst& inst) {
+    open_fetch_clause(chip_.generation < isa::Generation::evergreen ? CfOp::VTX : CfOp::TEX, inst, 1);
+    const Var index = inst.source_array[0].var();
+    const bool is_scratch = inst.footprint.memory == Memory::scratch;
+    isa::Fetch fetch = is_scratch ? isa::scratch_load(inst.offset / 4, static_cast<bool>(index))
+                                  : isa::plain_load(inst.buffer, inst.bytes);
+    if (!is_scratch) fetch.offset = static_cast<uint16_t>(inst.offset);
+    fetch.whole_quad = f_.stage == Stage::pixel && !is_scratch;
+    if (index) {
+        fetch.source[0] = static_cast<isa::Select>(channel_of(index));
+        mention(index, Field::fetch_index, program_.fetches.size());
+    }
+    append_fetch(fetch, inst.results(), inst.spilled ? channel_of(inst.spilled) : is_scratch ? inst.offset % 4 : 0);
     if (inst.is_acked) packed_.waits.back() = Wait::before;
 }
 
@@ -298,7 +344,11 @@ void ClauseWriter::add_export(const Inst& inst) {
 }
 
 void ClauseWriter::add(const Inst& inst) {
-    if (inst.kind == Kind::fetch) {
+    if (inst.unit == Unit::texture) {
+        add_texture(inst);
+    } else if (inst.unit != Unit::memory) {
+        add_graphics_export(inst);
+    } else if (inst.kind == Kind::fetch) {
         add_fetch(inst);
     } else if (inst.kind == Kind::export_) {
         add_export(inst);

@@ -131,7 +131,9 @@ private:
         }
     }
 
-    static bool is_move(const Inst& inst) { return inst.kind == Kind::alu && inst.op == isa::AluOp::MOV; }
+    static bool is_move(const Inst& inst) {
+        return inst.kind == Kind::alu && inst.op == isa::AluOp::MOV && !inst.clamps;
+    }
 
     void rename() {
         const auto rename_operand = [&](Operand& operand) {

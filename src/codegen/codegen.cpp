@@ -70,6 +70,9 @@ bool try_generate(const ir::Function& lowered, const Options& options, Budget bu
         liveness = Liveness(function);
         stopwatch.lap("spill");
     }
+    if (function.scratch_rows != 0 && !options.chip.runs_kernels())
+        throw Error(kernel.position, concat("'", kernel.name, "' does not fit in ", options.max_gprs, " GPRs"),
+                    concat("on ", options.chip.name, " terac keeps all values and private arrays in registers"));
     if (function.scratch_rows > isa::max_scratch_elements)
         throw Error(kernel.position,
                     concat("'", kernel.name, "' has more live values than registers and scratch can hold"));

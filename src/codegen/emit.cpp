@@ -22,6 +22,7 @@ public:
 
     void run() {
         find_acking_loops();
+        if (f_.stage == Stage::vertex) cf_.push_back({.op = CfOp::CALL_FS});
         for (const Step& step : f_.steps) emit(step);
         end_program();
         for (isa::Fetch& fetch : packed_.program.fetches)
@@ -89,7 +90,7 @@ private:
             if (waits && std::exchange(may_be_unacked_, false)) cf_.push_back({.op = CfOp::WAIT_ACK});
             may_be_unacked_ |= inst.output.mark;
             if (inst.op == CfOp::MEM_SCRATCH) inst.output.array_size = last_scratch_row();
-            if (inst.op == CfOp::TEX) {
+            if (info(inst.op).form == isa::CfForm::fetch) {
                 emit_fetches(inst);
             } else if (inst.op != CfOp::WAIT_ACK) {
                 cf_.push_back(inst);
@@ -97,17 +98,24 @@ private:
         }
     }
 
-    // Cuts the clause wherever a fetch's index has ended up in a GPR that the clause writes.
+    // Cuts the clause wherever a fetch's index has ended up in a GPR that the clause writes. What sets gradients or
+    // offsets writes nothing, and stays with the fetch that follows it.
     void emit_fetches(const CfInst& clause) {
         std::bitset<isa::gpr_addresses> written;
-        for (uint32_t i = clause.body.first; i < clause.body.first + clause.body.count; ++i) {
+        bool cuts = true;
+        uint32_t first = clause.body.first;
+        for (uint32_t i = first; i < clause.body.first + clause.body.count; ++i) {
             const isa::Fetch& fetch = packed_.program.fetches[i];
-            if (i == clause.body.first ||
-                (written[fetch.source_gpr] && (fetch.op == isa::FetchOp::VFETCH || fetch.indexed))) {
-                cf_.push_back({.op = CfOp::TEX, .body = {i}});
+            cuts |= written[fetch.source_gpr] && (fetch.op != isa::FetchOp::READ_SCRATCH || fetch.indexed);
+            if (fetch.op == isa::FetchOp::SET_GRADIENTS_H || fetch.op == isa::FetchOp::SET_GRADIENTS_V ||
+                fetch.op == isa::FetchOp::SET_TEXTURE_OFFSETS)
+                continue;
+            if (std::exchange(cuts, false)) {
+                cf_.push_back({.op = clause.op, .body = {first}});
                 written.reset();
             }
-            ++cf_.back().body.count;
+            first = i + 1;
+            cf_.back().body.count = first - cf_.back().body.first;
             written[fetch.gpr] = true;
         }
     }

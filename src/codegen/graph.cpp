@@ -115,7 +115,7 @@ void Graph::build(std::span<const Inst> insts, std::span<const Var> live_in, std
         } else if (inst.footprint.memory != Memory::none) {
             add_memory(node, chains_[static_cast<size_t>(inst.footprint.memory)]);
         }
-        if (inst.kind == Kind::predicate) add_end(node);
+        if (inst.kind == Kind::predicate || inst.kind == Kind::kill) add_end(node);
     }
     mark_start();
     for (const Var var : live_out) lives_[current_[var]].is_live_out = true;

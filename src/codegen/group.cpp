@@ -50,7 +50,8 @@ unsigned least_loaded(Channels channels, const Group::Loads& loads) {
 void Group::clear() {
     lane_count_ = member_count_ = vector_width_ = 0;
     trans_ = nobody;
-    constants_ = {};
+    constants_.literals = {};
+    constants_.literal_count = constants_.read_count = 0;
     ports_ = {};
 }
 
@@ -62,6 +63,22 @@ void Group::begin() {
 
 Lane& Group::add_lane(isa::AluOp op, Var result) {
     return lanes_[candidate_end_++] = {.inst = {.op = op}, .result = result};
+}
+
+void Group::set_uniform(Lane& lane, unsigned index, uint32_t word, bool is_relative) {
+    Constants& constants = candidate_constants_;
+    const bool reads_words = chip_.generation == isa::Generation::r600;
+    const uint32_t read = (reads_words ? word : word / 2) * 2 + (is_relative ? 1 : 0);
+    is_unreadable_ |= find_or_add(constants.reads, constants.read_count, read) >= (reads_words ? 4U : 2U);
+    uint32_t sel = isa::sel::constant_file + word / 4;
+    if (!uses_constant_file_) {
+        const size_t set = find_or_add(constants.windows, constants.window_count, word / window_words);
+        is_unreadable_ |= set == constants.windows.size();
+        sel = isa::sel::kcache[set] + word % window_words / 4;
+    }
+    lane.inst.sources[index] = {
+        .sel = static_cast<uint16_t>(sel), .channel = static_cast<uint8_t>(word % 4), .relative = is_relative};
+    lane.ports.sources[index] = PortRead::constant();
 }
 
 void Group::set_source(Lane& lane, unsigned index, Operand operand) {
@@ -92,13 +109,7 @@ void Group::set_source(Lane& lane, unsigned index, Operand operand) {
         source.channel = static_cast<uint8_t>(find_or_add(constants.literals, constants.literal_count, operand.bits));
         is_unreadable_ |= source.channel == constants.literals.size();
         break;
-    case Operand::Kind::argument:
-        // The two kcache sets are locked on consecutive lines, and their SELs follow one another.
-        source.sel = static_cast<uint16_t>(isa::sel::kcache[0] + operand.bits / 4);
-        source.channel = operand.bits % 4;
-        is_unreadable_ |=
-            find_or_add(constants.halves, constants.half_count, operand.bits / 2) == constants.halves.size();
-        break;
+    case Operand::Kind::argument: set_uniform(lane, index, operand.bits, false); break;
     default: source.sel = static_cast<uint16_t>(operand.bits);
     }
     source.negate = operand.negate;

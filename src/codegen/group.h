@@ -39,9 +39,16 @@ public:
     using Forwards = std::array<Forward, isa::slot_count + 2>;  // PV, PS and the two LDS queues
     using Loads = std::array<int, isa::channel_count>;
 
-    Group(const isa::Chip& chip, IdVector<Var, Variable>& variables) : chip_(chip), variables_(variables) {}
+    // A kcache set locks an aligned window of two lines, which is named by its first word over this.
+    static constexpr uint32_t window_words = 4 * isa::sel::kcache_size;
+
+    Group(const isa::Chip& chip, Function& function)
+        : chip_(chip), variables_(function.variables), uses_constant_file_(function.uses_constant_file) {}
 
     void clear();
+    // The kcache sets are free again.
+    void end_clause() { constants_.window_count = 0; }
+    uint32_t window(unsigned set) const { return constants_.windows[set]; }
     bool is_empty() const { return member_count_ == 0; }
     unsigned free_vector_slots() const { return isa::channel_count - vector_width_; }
     bool has_free_trans() const { return !chip_.is_cayman() && trans_ == nobody; }
@@ -50,6 +57,8 @@ public:
     void begin();
     Lane& add_lane(isa::AluOp op, Var result = {});
     void set_source(Lane& lane, unsigned index, Operand operand);
+    // The same for a word of a constant buffer. Only in the constant file can AR be added.
+    void set_uniform(Lane& lane, unsigned index, uint32_t word, bool is_relative);
     // Slot t is taken by an instruction that has a choice only if `may_fill_trans`.
     bool try_add(Member member, bool may_fill_trans);
     // The same, in place of the member that writes `result`, which is a single one.
@@ -71,8 +80,9 @@ private:
     };
     struct Constants {
         std::array<uint32_t, 4> literals;
-        std::array<uint32_t, 2> halves;  // of kcache constants
-        uint8_t literal_count, half_count;
+        std::array<uint32_t, 4> reads;    // of kcache constants: four words on R600, and two halves later
+        std::array<uint32_t, 2> windows;  // of the whole clause
+        uint8_t literal_count, read_count, window_count;
     };
     // A set of sets of vector slots: bit s stands for the slots that s has bits for.
     using Fillings = uint16_t;
@@ -85,6 +95,7 @@ private:
 
     const isa::Chip& chip_;
     IdVector<Var, Variable>& variables_;
+    bool uses_constant_file_;
     // Room for a full group, a member that was replaced in each queue, a candidate, and a NOP.
     std::array<Lane, isa::slot_count + 2 + isa::channel_count + 1> lanes_;
     std::array<Placed, isa::slot_count + 1> members_;

@@ -4,6 +4,7 @@
 // `steps` lays the same blocks out in the hardware's structured control flow.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -15,11 +16,9 @@ namespace terac::codegen {
 
 // One 32-bit channel of a register. After coalescing it may be written more than once.
 using Var = Id<struct VarTag>;
-// Variables that must share a GPR. The first two are R0 and R1, which the launch fills.
+// Variables that must share a GPR. The first few are R0 and those after it, which the launch fills.
 using Tuple = Id<struct TupleTag>;
 using Block = Id<struct BlockTag>;
-
-constexpr uint32_t launch_tuples = 2;
 
 // A bit for each channel.
 using Channels = uint8_t;
@@ -37,7 +36,7 @@ struct Operand {
     Kind kind = Kind::none;
     bool negate = false;
     bool absolute = false;
-    uint32_t bits = 0;  // the variable's number, the constant, the word of the argument buffer, or the SEL
+    uint32_t bits = 0;  // the variable's number, the constant, the word of the constant buffers, or the SEL
 
     static Operand of(Var var) { return {Kind::variable, false, false, var.index()}; }
     static Operand constant(uint32_t bits) { return {Kind::constant, false, false, bits}; }
@@ -53,6 +52,7 @@ struct Operand {
 enum class Kind : uint8_t {
     alu,        // a 64-bit one takes each double as two sources, low word first
     predicate,  // a PRED_SET that ends its block and decides the step after it
+    kill,       // it follows all else that its block has for the ALU
     lds,
     barrier,
     // In all that follow, source 0 is an index, and absent if the place is fixed.
@@ -64,6 +64,15 @@ enum class Kind : uint8_t {
 };
 
 constexpr bool runs_in_alu(Kind kind) { return kind < Kind::fetch; }
+
+// What an access reaches, where that is not memory.
+enum class Unit : uint8_t {
+    memory,
+    constant_file,  // an array_read
+    texture,        // a fetch: `offset` is its place in Function::textures, and its sources are those of ir/texture.h
+    image,          // an export to RAT `buffer`: three coordinates, then four channels
+    pipeline,       // an export: `offset` is its place in Function::exports, and source k is channel k, if it has one
+};
 
 // Memories that do not overlap. Accesses to one of them keep their order, unless they cannot meet.
 enum class Memory : uint8_t { none, global, local, scratch, column_x, column_y, column_z, column_w, all };
@@ -88,11 +97,14 @@ struct Inst {
     uint8_t buffer = 0;     // of a fetch that does not read scratch
     uint8_t bytes = 0;      // of a fetch
     bool is_acked = false;  // an export that is waited for, or a fetch that waits
-    uint32_t offset = 0;    // a fetch's, in bytes; in scratch and arrays, in words; an LDS pair's IDX_OFFSET
-    Var spilled;            // for a reload: the variable whose channel says which column holds it
+    Unit unit = Unit::memory;
+    bool clamps = false;
+    isa::OutputModifier scale = isa::OutputModifier::none;
+    uint32_t offset = 0;  // a fetch's, in bytes; in scratch and arrays, in words; an LDS pair's IDX_OFFSET
+    Var spilled;          // for a reload: the variable whose channel says which column holds it
     Footprint footprint;
     std::array<Var, 4> result_array;
-    std::array<Operand, 6> source_array;
+    std::array<Operand, 10> source_array;
 
     std::span<Var> results() { return {result_array.data(), result_count}; }
     std::span<const Var> results() const { return {result_array.data(), result_count}; }
@@ -109,6 +121,11 @@ struct Inst {
     }
     static Inst move(Var to, Operand from) { return alu(isa::AluOp::MOV, to, {from}); }
 };
+
+// How many sources of a texture fetch share a GPR, from `first` on: the coordinates, a gradient or the offsets.
+inline size_t texture_source_count(const Inst& inst, size_t first) {
+    return first == 0 ? 4 : std::min<size_t>(3, inst.source_count - first);
+}
 
 struct Copy {
     Var to;
@@ -144,10 +161,17 @@ struct Function {
     IdVector<Block, BlockCode> blocks;  // the entry is the first
     std::vector<Step> steps;
     IdVector<Var, Variable> variables;
+    uint32_t launch_tuples = 2;
     uint32_t tuple_count = launch_tuples;
     // Says where a lane is bound. Guards read it off the lanes' own paths, so it is taken to be live everywhere.
     Var selector;
     uint32_t scratch_rows = 0;
+
+    Stage stage = Stage::kernel;
+    bool uses_constant_file = false;  // in place of constant buffer 0
+    // All but the registers and the swizzles.
+    std::vector<isa::Fetch> textures;
+    std::vector<isa::CfInst> exports;
 
     Tuple add_tuple() { return Tuple(tuple_count++); }
 };

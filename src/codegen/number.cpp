@@ -146,7 +146,7 @@ private:
         for (const Var var : f_.variables.ids())
             if (f_.variables[var].tuple && !segments_[var].empty()) entries.emplace_back(f_.variables[var].tuple, var);
         const Groups<Tuple, Var> tuples(f_.tuple_count, entries);
-        for (uint32_t gpr = 0; gpr < launch_tuples; ++gpr) give(tuples[Tuple(gpr)], gpr);
+        for (uint32_t gpr = 0; gpr < f_.launch_tuples; ++gpr) give(tuples[Tuple(gpr)], gpr);
 
         const auto assign_those = [&](auto wanted) {
             return std::ranges::all_of(packed_.mentions, [&](const Mention& mention) {

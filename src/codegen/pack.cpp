@@ -12,6 +12,7 @@ namespace {
 
 constexpr unsigned max_misfits = 12;  // candidates that a group turns down before it is closed
 constexpr unsigned max_partners = 4;  // LDS reads that are tried as the second of a pair
+constexpr unsigned max_index_users = 64;  // nodes that are searched for one that can still use AR
 
 // What a node competes for.
 enum class Need : uint8_t { any_slot, vector_slot, trans_slot, lds, clause };
@@ -168,11 +169,20 @@ private:
         return {};
     }
 
+    // The reads of the constant file at one index stay together, since they have no order that would keep them so.
+    bool waits_for_index(const Inst& inst) {
+        if (inst.unit != Unit::constant_file || !writer_.can_load_index(inst)) return false;
+        Node node = top_.first(Queue::available);
+        for (unsigned seen = 0; node && seen < max_index_users; node = top_.after(Queue::available, node), ++seen)
+            if (graph_[node].unit == Unit::constant_file && !writer_.can_load_index(graph_[node]) && has_room_for(node)) return true;
+        return false;
+    }
+
     bool try_node(Node node, bool may_fill_trans) {
         const Inst& inst = graph_[node];
         if (inst.kind == Kind::array_read || inst.kind == Kind::array_write) {
-            if (writer_.can_load_index(inst.source_array[0])) {
-                if (writer_.try_load_index(inst.source_array[0])) indexed_ = node;
+            if (writer_.can_load_index(inst)) {
+                if (writer_.try_load_index(inst)) indexed_ = node;
                 return false;
             }
             if (!writer_.try_array(inst, may_fill_trans)) return false;
@@ -224,7 +234,8 @@ private:
         for (Node node = top_.first(Queue::available); node && misfits < max_misfits;
              node = top_.after(Queue::available, node)) {
             if (group.free_vector_slots() == 0 && !group.has_free_trans() && !writer_.has_queued()) break;
-            if (!is_scarce(node) && has_room_for(node) && !try_node(node, true)) ++misfits;
+            if (is_scarce(node) || !has_room_for(node) || waits_for_index(graph_[node])) continue;
+            if (!try_node(node, true)) ++misfits;
         }
 
         const bool is_idle = group.is_empty() && writer_.is_at_rest();

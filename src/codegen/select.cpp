@@ -91,10 +91,20 @@ private:
             select_predicate(s_, in_.operand(terminator, 0));
             s_.end_value();
         }
+        if (in_.signature.is_shader() && in_.is(in_.terminator(block), Op::return_)) {
+            s_.begin_value();
+            select_shader_end(s_, block);
+            s_.end_value();
+        }
         for (const Value value : in_.body(block).reversed()) {
             if (!s_.uses.is_live(value)) continue;
             s_.begin_value();
             select_value(value);
+            s_.end_value();
+        }
+        if (block == ir::entry_block) {
+            s_.begin_value();
+            select_shader_start(s_);
             s_.end_value();
         }
         BlockCode& code = out_.blocks[twin(block)];
@@ -108,6 +118,8 @@ private:
             if (s_.needed(value)) select_arithmetic(s_, value);
         } else if (is_access(op)) {
             select_access(s_, value);
+        } else if (is_graphics(op)) {
+            select_graphics(s_, value);
         } else if (op == Op::barrier) {
             s_.emit({.kind = Kind::barrier, .op = isa::AluOp::GROUP_BARRIER, .footprint = {Memory::all, true}});
         } else if (op == Op::fence) {

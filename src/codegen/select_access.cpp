@@ -206,7 +206,9 @@ private:
             if (is_load) {
                 inst.add_result(s_.needed(access_ + k));
             } else {
-                inst.add_source(s_.operand(data_[k]));
+                // The clause cannot end between the MOVA and the write, as it might have to for a shader's kcache.
+                const Operand word = s_.operand(data_[k]);
+                inst.add_source(f_.is(data_[k], Op::uniform) ? s_.in_register(word) : word);
             }
             s_.emit(inst);
         }

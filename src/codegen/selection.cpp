@@ -1,6 +1,9 @@
 #include "codegen/selection.h"
 
 #include <algorithm>
+#include <bit>
+
+#include "ir/texture.h"
 
 namespace terac::codegen {
 
@@ -31,6 +34,18 @@ Operand strip_modifiers(const ir::Function& function, Value& value, bool may_be_
     return modifiers;
 }
 
+// What is stored or passed to another block is taken to reach one.
+BitSet find_gradient_sources(const ir::Function& function) {
+    BitSet sources;
+    sources.reset(function.insts().size());
+    for (const Value value : function.insts().reversed()) {
+        const Op op = function[value].op;
+        if (sources.contains(value.index()) || needs_quad(function, value) || is_terminator(op) || is_write(op))
+            for (const ir::VariableUse use : function.variables(value)) sources.insert(use.variable.index());
+    }
+    return sources;
+}
+
 Operand modified(Operand operand, Operand modifiers) {
     operand.negate = modifiers.negate;
     operand.absolute = modifiers.absolute;
@@ -42,13 +57,72 @@ Operand modified(Operand operand, Operand modifiers) {
 Selection::Selection(const ir::Function& function, const isa::Chip& target)
     : in(function), chip(target), uses(function), vars_(function.insts().size()) {
     out.variables.reserve(function.insts().size());
+    out.stage = in.signature.stage;
+    if (in.signature.is_shader()) {
+        out.uses_constant_file = interface().uses_constant_file;
+        out.launch_tuples = std::max(1U, divide_up(static_cast<uint32_t>(interface().barycentrics.size()), 2));
+        for (const shader::Input& input : interface().inputs)
+            out.launch_tuples = std::max(out.launch_tuples, input.gpr.value_or(0) + 1U);
+        out.tuple_count = out.launch_tuples;
+        input_vars_.resize(4 * interface().inputs.size());
+        spare_.resize(out.launch_tuples);
+        for (const shader::Input& input : interface().inputs)
+            if (input.role == shader::Input::Role::varying && input.gpr)
+                spare_[Tuple(*input.gpr)] = static_cast<Channels>(any_channel & ~low_mask(input.format.size));
+    }
+    if (out.stage == Stage::pixel) gradient_sources_ = find_gradient_sources(in);
+    launch_vars_.resize(size_t{4} * out.launch_tuples);
+}
+
+Tuple Selection::open_tuple(Channels spare) {
+    const Tuple tuple = out.add_tuple();
+    spare_.resize(out.tuple_count);
+    spare_[tuple] = spare;
+    return tuple;
+}
+
+// Channels are dealt out in turn, so that the values of several tuples can be computed in one group.
+Channels Selection::take_channel(Tuple tuple, Channels allowed) {
+    while ((spare_[tuple] & allowed & only(next_channel_ % isa::channel_count)) == 0) ++next_channel_;
+    const Channels taken = only(next_channel_++ % isa::channel_count);
+    spare_[tuple] ^= taken;
+    return taken;
+}
+
+Operand Selection::input(uint32_t place) {
+    const shader::Input& input = interface().inputs[place / 4];
+    if (input.gpr) return launch_register(*input.gpr, input.role == shader::Input::Role::instance_id ? 3 : place % 4);
+    if (!input_vars_[place]) {
+        const auto words = interpolated(place / 4);
+        const auto sibling = std::ranges::find_if(words, [](Var var) { return static_cast<bool>(var); });
+        const Tuple tuple = sibling != words.end()
+                                ? out.variables[*sibling].tuple
+                                : open_tuple(static_cast<Channels>(any_channel & ~low_mask(input.format.size)));
+        input_vars_[place] = temporary(only(place % 4), tuple);
+    }
+    return Operand::of(input_vars_[place]);
+}
+
+// The four results of a fetch lie in one GPR, and those of CUBE in the four slots.
+void Selection::define_row(Value first) {
+    const bool is_fetch = in.is(first, Op::texture) || (in.is(first, Op::uniform_row) && !out.uses_constant_file);
+    const Tuple tuple = is_fetch ? open_tuple(any_channel) : Tuple{};
+    for (unsigned k = 0; k < isa::channel_count; ++k) {
+        if (uses.count(first + k) == 0) continue;
+        vars_[first + k] = temporary(is_fetch                 ? take_channel(tuple, only(k))
+                                     : in.is(first, Op::cube) ? only(k)
+                                                              : any_channel,
+                                     tuple);
+    }
 }
 
 // What an instruction demands of its results' channels is settled here, before any user can demand otherwise.
 void Selection::define_variables(Value value) {
     const ir::Inst& inst = in[value];
     const Value access = inst.op == Op::result ? in.operand(value, 0) : value;
-    if (in.is(access, Op::load) && in[access].results > 1 && in[access].space != Space::registers) {
+    if (is_graphics(in[access].op) && in[access].results > 1) {
+        define_row(access);
+    } else if (in.is(access, Op::load) && in[access].results > 1 && in[access].space != Space::registers) {
         const unsigned count = in[access].results;
         const bool is_lds = in[access].space == Space::local;
         // Both results of an LDS pair are taken in one group, whose slot x is for the next operation.
@@ -93,7 +167,9 @@ Operand Selection::operand(Value value) {
     case Op::group_count: return Operand::argument(group_count_word + inst.immediate);
     case Op::global_size: return Operand::argument(global_size_word + inst.immediate);
     case Op::local_size: return Operand::argument(local_size_word + inst.immediate);
-    case Op::argument: return Operand::argument(inst.immediate);
+    case Op::argument:
+    case Op::uniform: return Operand::argument(inst.immediate);
+    case Op::input: return input(inst.immediate);
     case Op::trunc: return operand(in.operand(value, 0));
     case Op::zext:
     case Op::sext:
@@ -140,26 +216,23 @@ Operand Selection::in_register(Operand operand, Channels channels) {
 }
 
 // A group reads two halves of kcache constants and four literals at most.
-void Selection::emit(Inst inst) {
-    if (inst.source_count > 2) {
-        std::array<uint32_t, 2> halves;
-        std::array<uint32_t, 4> literals;
-        size_t half_count = 0, literal_count = 0;
-        const auto admit = [](auto& taken, size_t& count, uint32_t wanted) {
-            if (std::find(taken.begin(), taken.begin() + count, wanted) != taken.begin() + count) return true;
-            if (count == taken.size()) return false;
-            taken[count++] = wanted;
-            return true;
-        };
-        for (unsigned i = 0; i < inst.source_count; ++i) {
-            Operand& source = inst.source_array[i];
-            const bool is_literal = source.kind == Operand::Kind::constant && !isa::inline_constant(source.bits);
-            if ((source.kind == Operand::Kind::argument && !admit(halves, half_count, source.bits / 2)) ||
-                (is_literal && !admit(literals, literal_count, source.bits)))
-                source = in_register(source, info(inst.op).is_64_bit() ? word_channels(i % 2 != 0) : any_channel);
-        }
+void Selection::fit_constants(Inst& inst) {
+    std::array<uint32_t, 2> halves;
+    std::array<uint32_t, 4> literals;
+    size_t half_count = 0, literal_count = 0;
+    const auto admit = [](auto& taken, size_t& count, uint32_t wanted) {
+        if (std::find(taken.begin(), taken.begin() + count, wanted) != taken.begin() + count) return true;
+        if (count == taken.size()) return false;
+        taken[count++] = wanted;
+        return true;
+    };
+    for (unsigned i = 0; i < inst.source_count; ++i) {
+        Operand& source = inst.source_array[i];
+        const bool is_literal = source.kind == Operand::Kind::constant && !isa::inline_constant(source.bits);
+        if ((source.kind == Operand::Kind::argument && !admit(halves, half_count, source.bits / 2)) ||
+            (is_literal && !admit(literals, literal_count, source.bits)))
+            source = in_register(source, info(inst.op).is_64_bit() ? word_channels(i % 2 != 0) : any_channel);
     }
-    code_.push_back(inst);
 }
 
 void Selection::end_value() { std::reverse(code_.begin() + static_cast<std::ptrdiff_t>(value_start_), code_.end()); }

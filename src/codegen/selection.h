@@ -7,6 +7,7 @@
 #include "codegen/machine.h"
 #include "ir/function.h"
 #include "ir/uses.h"
+#include "support/bit_set.h"
 
 namespace terac::codegen {
 
@@ -23,6 +24,20 @@ public:
     Var needed(ir::Value value) const { return vars_[value]; }
     Var temporary(Channels channels = any_channel, Tuple tuple = {}) { return out.variables.add({channels, tuple}); }
 
+    // A GPR in which later instructions may still place values, and the channels that it has left for them.
+    Tuple open_tuple(Channels spare);
+    Channels spare_channels(Tuple tuple) const { return tuple.index() < spare_.size() ? spare_[tuple] : Channels{0}; }
+    Channels take_channel(Tuple tuple, Channels allowed);
+
+    const shader::Interface& interface() const { return in.signature.interface; }
+    // Whether the pixels that only fill up a quad need the value too.
+    bool leads_to_gradient(ir::Value value) const {
+        return out.stage == Stage::pixel && gradient_sources_.contains(value.index());
+    }
+    Operand launch_register(uint32_t gpr, uint32_t channel);
+    // The four words of an input that the shader must interpolate; absent, unless they are needed.
+    std::span<const Var> interpolated(size_t input) const { return std::span(input_vars_).subspan(4 * input, 4); }
+
     Operand operand(ir::Value value);
     // Takes in fneg and, if the opcode has room for it, fabs.
     Operand float_operand(ir::Value value, isa::AluOp op);
@@ -35,7 +50,14 @@ public:
     void begin_value() { value_start_ = code_.size(); }
     void end_value();
     // Moves constants to registers as far as is needed for the instruction to fit in a group of its own.
-    void emit(Inst inst);
+    void fit_constants(Inst& inst);
+    void emit(Inst inst) {
+        if (inst.source_count > 2 && runs_in_alu(inst.kind)) fit_constants(inst);
+        code_.push_back(inst);
+    }
+    Inst& latest() { return code_.back(); }
+    // For a value that has been selected ahead of its turn.
+    void forget(ir::Value value) { vars_[value] = {}; }
     void emit(isa::AluOp op, Var result, std::initializer_list<Operand> sources) {
         emit(Inst::alu(op, result, sources));
     }
@@ -54,19 +76,32 @@ public:
 
 private:
     void define_variables(ir::Value value);
-    Operand launch_register(uint32_t gpr, uint32_t channel);
+    void define_row(ir::Value first);
+    Operand input(uint32_t place);
 
     IdVector<ir::Value, Var> vars_;
-    std::array<Var, 4 * launch_tuples> launch_vars_;
+    std::vector<Var> launch_vars_, input_vars_;
+    IdVector<Tuple, Channels> spare_;
+    BitSet gradient_sources_;
+    unsigned next_channel_ = 0;
     unsigned rotation_ = 0;  // spreads results that have fixed channels over all four
     std::vector<Inst> code_;
     size_t value_start_ = 0;
     ir::Value block_start_;
 };
 
-// These three select one instruction of their kind each.
+// These select one instruction of their kind each.
 void select_arithmetic(Selection& s, ir::Value value);
 void select_access(Selection& s, ir::Value access);
 void select_predicate(Selection& s, ir::Value condition);
+void select_kill(Selection& s, ir::Value condition);
+void select_graphics(Selection& s, ir::Value value);
+// Returns whether R600 and R700 need something of their own for this arithmetic.
+bool select_for_early_chip(Selection& s, ir::Value value);
+
+// The interpolation of the inputs that have been asked for.
+void select_shader_start(Selection& s);
+// The kill and the exports, all of which lowering has brought to this block.
+void select_shader_end(Selection& s, ir::Block block);
 
 }  // namespace terac::codegen

@@ -105,7 +105,7 @@ private:
                     State& state = states_[result];
                     state.weight += weight;
                     // The launch has written its own registers once already.
-                    const bool is_first = state.writes++ == 0 && f_.variables[result].tuple >= Tuple(launch_tuples);
+                    const bool is_first = state.writes++ == 0 && f_.variables[result].tuple >= Tuple(f_.launch_tuples);
                     state.recipe = is_first && is_recipe && result != f_.selector ? recipes_.add(inst) : Recipe{};
                 }
             }

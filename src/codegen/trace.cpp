@@ -9,6 +9,8 @@ constexpr unsigned max_shown = 24;  // of one queue, which keeps the trace linea
 
 std::string_view name_of(const Inst& inst) {
     const bool is_scratch = inst.footprint.memory == Memory::scratch;
+    if (inst.unit == Unit::texture) return "TEXTURE";
+    if (inst.unit == Unit::pipeline) return "EXPORT";
     switch (inst.kind) {
     case Kind::lds: return info(inst.lds_op).name;
     case Kind::array_read: return "ARRAY_READ";

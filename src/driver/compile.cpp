@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "codegen/codegen.h"
+#include "ir/graphics.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "lower/images.h"
+#include "lower/gradients.h"
 #include "lower/memory.h"
+#include "lower/shader.h"
 #include "lower/words.h"
 #include "mc/check.h"
 #include "opt/if_convert.h"
@@ -50,7 +53,17 @@ Result alone(const ir::Function& function, Context&) {
 Result inline_calls(const ir::Function&, Context& context) {
     Result kernel = opt::inline_calls(context.target.module, context.kernel);
     kernel->signature.max_work_group = context.target.arguments.signature.max_work_group;
+    check_graphics(*kernel);
+    if (kernel->signature.is_shader()) lower::bind_interface(kernel->signature, context.target.chip);
     return kernel;
+}
+
+Result gather_outputs(const ir::Function& function, Context&) {
+    return function.signature.is_shader() ? lower::gather_outputs(function) : Result{};
+}
+
+Result settle_reads(const ir::Function& function, Context& context) {
+    return function.signature.is_shader() ? lower::settle_reads(function, context.target.tables) : Result{};
 }
 
 Result unroll_loops(const ir::Function& function, Context& context) {
@@ -82,7 +95,9 @@ Result place_values(const ir::Function& function, Context& context) {
 constexpr Pass passes[] = {
     {"inline", 0, inline_calls},
     {"reduce", 0, alone<opt::make_reducible>},
+    {"outputs", 0, gather_outputs},
     {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
+    {"gradients", 0, alone<lower::hoist_gradients>},
     {"rotate", 2, alone<opt::rotate_loops>},
     {"images", 0, alone<lower::lower_images>},  // after promote, which shows where an image or a sampler comes from
     {"unroll", 2, unroll_loops},
@@ -90,6 +105,7 @@ constexpr Pass passes[] = {
     {"loops", 2, vectorize_loops},  // before slp: it makes the neighbours
     {"slp", 2, bundle_lanes},
     {"memory", 0, lower_memory},
+    {"uniforms", 0, settle_reads},
     {"words", 0, split_words},
     {"reassociate", 2, alone<opt::reassociate>},  // before place: it gathers the invariant terms
     {"place", 1, place_values},
@@ -103,9 +119,6 @@ const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& option
     if (!chip)
         throw Error(position, concat("the input is for '", module.chip, "', which is no chip that terac knows"),
                     "name one with -mcpu");
-    if (!chip->runs_kernels())
-        throw Error(position, concat(chip->name, " cannot run kernels, as it cannot write to a buffer"),
-                    "name a chip from cedar to cayman with -mcpu");
     return *chip;
 }
 
@@ -113,9 +126,12 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
                            const isa::Chip& chip, const CompileOptions& options, Stopwatch& stopwatch,
                            std::string& log) {
     const ir::Signature& signature = module.functions[id].signature;
+    if (signature.is_kernel && !chip.runs_kernels())
+        throw Error(signature.position, concat(chip.name, " cannot run kernels, as it cannot write to a buffer"),
+                    "name a chip from cedar to cayman with -mcpu");
     lower::Arguments arguments = lower::lay_out_arguments(signature);
     uint32_t& work_group = arguments.signature.max_work_group;
-    work_group = std::min(work_group, options.max_work_group);
+    work_group = signature.is_shader() ? chip.wavefront : std::min(work_group, options.max_work_group);
     const uint32_t max_gprs = std::min(chip.max_gprs(work_group), options.max_gprs);
 
     Remarks unwanted;
@@ -134,6 +150,8 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
 
     isa::Kernel kernel{
         .name = signature.name, .signature = std::move(arguments.signature), .position = signature.position};
+    kernel.stage = signature.stage;
+    kernel.interface = function.signature.interface;
     kernel.resources.lds_bytes = context.frame.lds_bytes;
     if (options.trace_schedule) append(log, "kernel ", kernel.name, '\n');
     codegen::generate(function,
@@ -158,6 +176,19 @@ std::vector<std::string_view> optional_pass_names() {
     return names;
 }
 
+ir::Function with_whole_quads(const ir::Module& module, ir::FunctionId shader) {
+    ir::Function function = opt::inline_calls(module, shader);
+    check_graphics(function);
+    const auto take = [&](Result result) {
+        if (result) function = std::move(*result);
+    };
+    if (function.signature.stage != Stage::pixel) return function;
+    take(opt::make_reducible(function));
+    take(opt::promote_allocas(function));
+    take(lower::hoist_gradients(function));
+    return function;
+}
+
 isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log) {
     isa::Module compiled{&chip_for(module, options)};
     Stopwatch stopped;
@@ -165,7 +196,7 @@ isa::Module compile(const ir::Module& module, const CompileOptions& options, std
     lower::Tables tables = lower::lay_out_tables(module);
     stopwatch.lap("tables");
     for (const ir::FunctionId id : module.functions.ids())
-        if (const ir::Function& function = module.functions[id]; function.signature.is_kernel && function.is_defined())
+        if (const ir::Function& function = module.functions[id]; function.signature.is_entry() && function.is_defined())
             compiled.kernels.push_back(compile_kernel(module, id, tables, *compiled.chip, options, stopwatch, log));
     compiled.data = std::move(tables.bytes);
     if (const mc::Diagnostics faults = mc::check(compiled); !faults.empty())

@@ -5,6 +5,9 @@
 #include <set>
 
 #include "ir/images.h"
+#include "ir/expression.h"
+#include "ir/graphics.h"
+#include "ir/interface_text.h"
 #include "ir/outline.h"
 #include "ir/spelling.h"
 #include "ir/switch.h"
@@ -39,7 +42,11 @@ struct Exit {
 class BodyParser {
 public:
     BodyParser(Tokens& in, const ModuleScope& scope, const Signature& signature)
-        : in_(in), scope_(scope), outline_(in, signature), out_(signature, outline_.is_irreducible) {
+        : in_(in),
+          scope_(scope),
+          outline_(in, signature),
+          out_(signature, outline_.is_irreducible),
+          expressions_(in, out_, is_live_, std::bind_front(&BodyParser::vector_named, this)) {
         for (const Outline::Node& node : outline_.nodes) labels_.push_back(out_.add_label(node.param_types));
         for (size_t i = 0; i < signature.parameters.size(); ++i)
             outline_.definitions[signature.parameters[i].name] = {0, out_.parameter(i), signature.parameters[i].type};
@@ -47,6 +54,7 @@ public:
 
     Function run() && {
         for (const uint32_t node : outline_.order) read_block(node);
+        check_graphics(out_.function());
         return std::move(out_).finish();
     }
 
@@ -57,15 +65,41 @@ private:
         if (node.label) out_.locate(in_.position(*node.label));
         // Begun as a loop, a block stays as it is written, so that printed IR reads back the same.
         const Values params = is_live_ && index != 0 ? out_.begin_loop(labels_[index]) : Values{};
-        for (size_t i = 0; i < node.param_names.size(); ++i)
-            bind(*node.param_names[i], node.param_types[i], [&] { return params[i]; });
+        for (size_t i = 0, next = 0; i < node.param_names.size(); ++i) {
+            Vector vector = node.param_shapes[i];
+            for (Value& word : vector.words)
+                word = build(type_of(vector.element), [&, at = next++] { return params[at]; });
+            if (!vector.words.empty()) {
+                bind_vector(*node.param_names[i], vector);
+            } else {
+                bind(*node.param_names[i], node.param_types[next], [&] { return params[next]; });
+                ++next;
+            }
+        }
         if (!node.first) return out_.jump({labels_[1]});
         for (in_.seek(node.first); in_.here() <= node.terminator; in_.end_line()) read_instruction();
     }
 
     Value build(Type type, const auto& make) { return is_live_ ? make() : out_.constant(type, 0); }
     void bind(const Token& name, Type type, const auto& make) {
-        outline_.definitions[outline_.key(name)] = {node_, build(type, make), type};
+        auto* found = outline_.definitions.find(outline_.key(name));
+        if (!found) return bind_vector(name, as_vector(name, build(type, make), type));
+        *found = {node_, build(type, make), type};
+    }
+    void bind_vector(const Token& name, Vector vector) {
+        auto* found = outline_.definitions.find(outline_.key(name));
+        if (!found) {
+            expressions_.assign(name, vector);
+        } else {
+            vector.is_literal = false;
+            *found = {node_, vector.words[0], type_of(vector.element), std::move(vector)};
+        }
+    }
+    // One name takes it whole, or each takes a word.
+    void bind_results(const Vector& vector) {
+        if (results_.size() == 1 && !vector.words.empty()) return bind_vector(*results_[0], vector);
+        require_results(vector.words.size());
+        for (size_t k = 0; k < results_.size(); ++k) bind_vector(*results_[k], vector.part(k, 1));
     }
 
     void require_results(size_t count) const {
@@ -83,13 +117,34 @@ private:
 
     // Operands.
 
+    const Outline::Definition* definition(const Token& use, std::string_view name) const {
+        const Outline::Definition* found = outline_.definitions.find(name);
+        if (!found) return nullptr;
+        if (!found->value ||
+            (outline_.nodes[node_].is_reachable && !outline_.dominance->dominates(found->node, node_)))
+            in_.fail(use, concat("'", name, "' is not defined on every path to here"));
+        return found;
+    }
+
+    Vector as_vector(const Token& name, Value value, Type type) const {
+        if (type != f32 && type != i32 && type != i1)
+            in_.fail(name,
+                     concat("an expression works on f32, i32 and i1, and '", name.name(), "' is ", name_of(type)));
+        return {type == f32 ? Element::real : type == i32 ? Element::signed_ : Element::boolean, {value}};
+    }
+    std::optional<Vector> vector_named(const Token& use, const std::string& name) const {
+        const Outline::Definition* found = definition(use, name);
+        if (!found) return {};
+        return found->vector.words.empty() ? as_vector(use, found->value, found->type) : found->vector;
+    }
+
     Operand named_operand(const Token& name) {
-        const Outline::Definition* found = outline_.definitions.find(outline_.key(name));
-        if (!found) return {&name, address_of(name), pointer_to(name)};
-        const auto [node, value, type] = *found;
-        if (!value || (outline_.nodes[node_].is_reachable && !outline_.dominance->dominates(node, node_)))
-            in_.fail(name, concat("'", name.name(), "' is not defined on every path to here"));
-        return {&name, value, type};
+        const Outline::Definition* found = definition(name, outline_.key(name));
+        if (found && found->vector.words.size() < 2) return {&name, found->value, found->type};
+        const std::optional<Vector> vector = expressions_.named(name);
+        if (!vector) return {&name, address_of(name), pointer_to(name)};
+        if (!vector->is_scalar()) in_.fail(name, concat("this is ", name_of(*vector), " where a scalar is due"));
+        return {&name, vector->words[0], type_of(vector->element)};
     }
     Type pointer_to(const Token& name) const {
         return Type::pointer(scope_.module.variables[scope_.variable(in_, name)].space);
@@ -138,6 +193,31 @@ private:
         return list;
     }
 
+    // A place that takes a value also takes an expression, which gives an operand for each word.
+    void append_expression(std::vector<Operand>& list) {
+        const Token& first = in_.peek();
+        const size_t sign = at_typed_literal() ? 1 : 0, length = sign + (in_.peek(sign).is("-") ? 2 : 1);
+        const Token& after = in_.peek(length);
+        const bool is_single = after.ends_line() || after.is(",") || after.is(")");
+        if (is_single && !first.is_name() && !(first.is("-") && in_.peek(1).is_name()))
+            return list.push_back(operand());
+        if (is_single && first.is_name() && (sign != 0 || !is_vector(first.name()))) return list.push_back(operand());
+        const Vector vector = expressions_.read();
+        for (const Value word : vector.words) list.push_back({&first, word, type_of(vector.element)});
+    }
+    bool is_vector(const std::string& name) const {
+        const Outline::Definition* found = outline_.definitions.find(name);
+        return found ? found->vector.words.size() > 1
+                                                   : !scope_.variables.contains(name);
+    }
+    std::vector<Operand> expressions() {
+        std::vector<Operand> list;
+        if (in_.peek().ends_line() || in_.peek().is(")")) return list;
+        do append_expression(list);
+        while (in_.accept(","));
+        return list;
+    }
+
     std::vector<Value> values(const Token& taker, std::span<const Operand> given, std::span<const Type> types) {
         if (given.size() != types.size())
             in_.fail(taker, concat("'", taker.name(), "' takes ", types.size(),
@@ -149,7 +229,7 @@ private:
 
     std::vector<Value> arguments(const Token& taker, std::span<const Type> types) {
         if (!in_.accept("(")) return values(taker, {}, types);
-        const std::vector<Operand> given = operands();
+        const std::vector<Operand> given = expressions();
         if (!in_.accept(")")) in_.fail_expected("',' or ')'");
         return values(taker, given, types);
     }
@@ -162,10 +242,33 @@ private:
 
     // Instructions.
 
+    // An operation's name is followed by an operand, and wins over a value's where a minus leaves it open.
+    bool at_expression() const {
+        const Token &first = in_.peek(), &second = in_.peek(1);
+        if (first.kind != Token::Kind::word) return !first.ends_line();
+        if (second.is_name() || second.kind == Token::Kind::number) return false;
+        if (!second.is("-") && !second.ends_line()) return true;
+        const std::string_view name = first.text.substr(0, first.text.find('.'));
+        const auto is_value = [&](std::string_view any) {
+            return outline_.definitions.find(any) ||
+                   declares(out_.function().signature.interface, any);
+        };
+        if (!is_value(name) && !is_value(first.text)) return false;
+        if (second.ends_line()) return name != "implicit";
+        const bool is_swizzle = name != first.text && !components_named(first.text.substr(name.size() + 1)).empty();
+        return is_swizzle ||
+               (std::ranges::count(op_table, name, &OpInfo::name) == 0 && name != "copy" &&
+                std::ranges::count(swapped_comparisons, name, &std::pair<std::string_view, Op>::first) == 0);
+    }
+
     void read_instruction() {
         results_.clear();
         for (bool more = in_.peek(1).is(",") || in_.peek(1).is("="); more; more = in_.take().is(","))
             results_.push_back(&in_.take());
+        if (!results_.empty() && at_expression()) {
+            out_.locate(in_.position(*(word_ = &in_.peek())));
+            return bind_results(expressions_.read());
+        }
         if (in_.peek().kind != Token::Kind::word) in_.fail_expected("an operation");
         word_ = &in_.take();
         out_.locate(in_.position(*word_));
@@ -176,6 +279,7 @@ private:
         if (row == std::end(op_table) && !is_swapped) return read_shorthand();
 
         const Op op = is_swapped ? swapped->second : row->op;
+        if (is_graphics(op) && !is_image_access(op)) return bind_results(expressions_.read_graphics(op, *word_));
         read_suffixes(op, word_->text.substr(name.size()));
         if (is_arithmetic(op)) return read_arithmetic(op, is_swapped);
         if (is_access(op)) return read_access(op);
@@ -352,11 +456,19 @@ private:
         const Token& name = in_.name("a function");
         const FunctionId id = scope_.function(in_, name);
         const Signature& callee = scope_.module.functions[id].signature;
+        if (callee.is_shader()) in_.fail(name, "a shader cannot be called");
         std::vector<Type> types(callee.parameters.size());
         std::ranges::transform(callee.parameters, types.begin(), &Parameter::type);
         const std::vector<Value> given = arguments(name, types);
-        if (!results_.empty()) require_results(callee.results.size());
+        const bool is_vector = results_.size() == 1 && callee.results.size() > 1 && callee.results.size() <= 4 &&
+                               std::ranges::count(callee.results, f32) == std::ssize(callee.results);
+        if (!results_.empty() && !is_vector) require_results(callee.results.size());
         const Value first = is_live_ ? out_.call(id, given, callee.results) : Value{};
+        if (is_vector) {
+            const auto count = static_cast<unsigned>(callee.results.size());
+            return bind_results(
+                VectorMath(out_, in_, name, is_live_).results(Element::real, count, [&] { return first; }));
+        }
         for (size_t k = 0; k < results_.size(); ++k) bind(*results_[k], callee.results[k], [&] { return first + k; });
     }
 
@@ -376,14 +488,16 @@ private:
             const Exit exit = read_exit();
             if (is_live_) out_.jump(target(exit));
         } else if (op == Op::branch) {
-            const Value condition = value_of(operand(), i1);
+            std::vector<Operand> given;
+            append_expression(given);
+            const Value condition = values(*word_, given, std::array{i1})[0];
             in_.expect(",");
             const Exit if_true = read_exit();
             in_.expect(",");
             const Exit if_false = read_exit();
             if (is_live_) out_.branch(condition, target(if_true), target(if_false));
         } else if (op == Op::return_) {
-            const std::vector<Value> results = values(*word_, operands(), out_.signature().results);
+            const std::vector<Value> results = values(*word_, expressions(), out_.signature().results);
             if (is_live_) out_.return_(results);
         } else if (is_live_) {
             out_.unreachable();
@@ -426,6 +540,7 @@ private:
     std::vector<Label> labels_;  // by node
     uint32_t node_ = 0;
     bool is_live_ = true;
+    Expressions expressions_;
     // Of the line that is being read.
     std::vector<const Token*> results_;
     const Token* word_ = nullptr;

@@ -91,6 +91,7 @@ struct Signature {
     shader::Interface interface = {};
 
     bool is_shader() const { return stage != Stage::kernel; }
+    bool is_entry() const { return is_kernel || is_shader(); }
 };
 
 class Function {

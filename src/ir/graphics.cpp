@@ -26,8 +26,11 @@ bool names_component(const auto& ports, uint32_t immediate) {
     return immediate / 4 < ports.size() && immediate % 4 < ports[immediate / 4].format.size;
 }
 
+// A function that is neither is judged once it has been inlined.
+bool may_be_pixel(const Signature& signature) { return !signature.is_kernel && signature.stage != Stage::vertex; }
+
 std::string texture_fault(const Signature& signature, const Texture& texture) {
-    if (info(texture.op).needs_quad && signature.stage != Stage::pixel)
+    if (info(texture.op).needs_quad && !may_be_pixel(signature))
         return concat("'", info(texture.op).name, "' needs the gradients that only a pixel shader has");
     if (signature.is_shader() && !is_derivative(texture.op) && texture.resource >= signature.interface.samplers.size())
         return "there is no such sampler";
@@ -54,13 +57,21 @@ std::string graphics_fault(const Function& function, Value value) {
     case Op::input: return names_component(signature.interface.inputs, inst.immediate) ? "" : "there is no such input";
     case Op::output:
         return names_component(signature.interface.outputs, inst.immediate) ? "" : "there is no such output";
-    case Op::uniform:
-    case Op::uniform_row: return signature.is_shader() ? "" : "only a shader has uniforms";
-    case Op::kill: return signature.stage == Stage::pixel ? "" : "only a pixel shader can kill";
+    case Op::uniform: return signature.is_shader() ? "" : "only a shader has uniforms";
+    case Op::uniform_row:
+        return signature.is_shader() && inst.immediate % 4 == 0 ? "" : "no row of uniforms starts there";
+    case Op::kill: return may_be_pixel(signature) ? "" : "only a pixel shader can kill";
     case Op::write_image: return signature.is_shader() ? "only a kernel can write to an image" : "";
     case Op::texture: return texture_fault(signature, texture_of(function, value));
     default: return {};
     }
+}
+
+void check_graphics(const Function& function) {
+    for (const Value value : function.insts())
+        if (is_graphics(function[value].op))
+            if (std::string fault = graphics_fault(function, value); !fault.empty())
+                throw Error(function[value].position, std::move(fault));
 }
 
 }  // namespace terac::ir

@@ -9,5 +9,7 @@ namespace terac::ir {
 
 // What is wrong with an instruction of Shape::graphics, or nothing.
 std::string graphics_fault(const Function& function, Value inst);
+// Throws the first such fault, as the input's.
+void check_graphics(const Function& function);
 
 }  // namespace terac::ir

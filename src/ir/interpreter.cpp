@@ -5,6 +5,7 @@
 #include "ir/arguments.h"
 #include "ir/evaluate.h"
 #include "ir/images.h"
+#include "ir/evaluate_graphics.h"
 #include "ir/poison.h"
 #include "ir/spelling.h"
 #include "support/text.h"
@@ -28,17 +29,19 @@ uint32_t place(Objects& objects, uint32_t first, Memory memory) {
     return address;
 }
 
+Datum read(const Memory& memory, uint32_t offset, unsigned bytes) {
+    Datum datum;
+    for (unsigned i = bytes; i-- > 0;)
+        datum = {datum.bits << 8 | memory.bytes[offset + i], datum.poison << 8 | memory.poison[offset + i]};
+    return datum;
+}
+
 // A place in an object.
 struct Cursor {
     Memory& memory;
     uint32_t offset;
 
-    Datum read(unsigned bytes) const {
-        Datum datum;
-        for (unsigned i = bytes; i-- > 0;)
-            datum = {datum.bits << 8 | memory.bytes[offset + i], datum.poison << 8 | memory.poison[offset + i]};
-        return datum;
-    }
+    Datum read(unsigned bytes) const { return ir::read(memory, offset, bytes); }
     void write(unsigned bytes, Datum datum) const {
         for (unsigned i = 0; i < bytes; ++i) {
             memory.bytes[offset + i] = static_cast<uint8_t>(datum.bits >> 8 * i);
@@ -61,6 +64,7 @@ struct WorkItem {
     std::vector<Frame> frames;
     std::vector<Datum> data;  // by frame and variable; after the last return, the results
     Objects allocas;
+    size_t number = 0;  // of a vertex or a pixel, in its batch
 };
 
 class Interpreter {
@@ -110,7 +114,114 @@ public:
         return item_.data;
     }
 
+    std::vector<shader::Outcome> run_shader(const Function& shader, const shader::Bindings& bindings,
+                                            const shader::Batch& batch) {
+        shader_ = &shader.signature;
+        bindings_ = &bindings;
+        batch_ = &batch;
+        outcomes_.assign(batch.size(), {std::vector(shader_->interface.outputs.size(), undefined_vec4)});
+        const size_t together = shader_->stage == Stage::pixel ? 4 : 1;
+        for (size_t first = 0; first < batch.size(); first += together) {
+            steps_left_ = step_limit_;
+            std::vector<WorkItem> items;
+            for (size_t number = first; number < first + together; ++number) {
+                item_ = {.number = number};
+                enter(shader, {});
+                items.push_back(std::move(item_));
+            }
+            while (!items.empty()) run_hindmost(items);
+        }
+        return std::move(outcomes_);
+    }
+
 private:
+    // The pixels of a quad stop before each gradient and each branch, and those that are furthest behind go on. So they
+    // come together where the hardware's lanes do.
+    void run_hindmost(std::vector<WorkItem>& items) {
+        const auto is_behind = [](const WorkItem& a, const WorkItem& b) {
+            return std::ranges::lexicographical_compare(a.frames, b.frames, {}, &Frame::next, &Frame::next);
+        };
+        std::ranges::stable_sort(items, is_behind);
+        const auto end = std::ranges::upper_bound(items, items[0], is_behind);
+        quad_.fill(undefined_vec4);
+        for (WorkItem& item : std::span(items.begin(), end)) {
+            std::swap(item_, item);
+            resume();
+            if (needs_quad(*f_, frame().next)) {
+                gather(f_->fields(frame().next));
+                quad_[item_.number % 4] = to_vec4(passed_);
+            }
+            std::swap(item_, item);
+        }
+        for (WorkItem& item : std::span(items.begin(), end)) {
+            std::swap(item_, item);
+            run();
+            std::swap(item_, item);
+        }
+        std::erase_if(items, [](const WorkItem& item) { return item.frames.empty(); });
+    }
+
+    bool waits_for_quad() {
+        return shader_->stage == Stage::pixel && !item_.frames.empty() &&
+               (needs_quad(*f_, frame().next) || is_terminator((*f_)[frame().next].op));
+    }
+
+    void give(Value first, const Vec4& words) {
+        for (unsigned k = 0; k < (*f_)[first].results; ++k)
+            slot(first + k) = {words.bits[k], words.defines(k) ? 0 : i32.mask()};
+    }
+
+    // Beyond what is bound it is undefined, and no fault: an index may be computed by pixels that do not use it.
+    Vec4 uniforms(uint32_t place, int64_t rows) const {
+        const Memory& block = bindings_->blocks[place / block_words];
+        Vec4 words = undefined_vec4;
+        for (unsigned k = 0; k < 4; ++k) {
+            const int64_t at = 4 * (place % block_words + 4 * rows + k);
+            if (at < 0 || at + 4 > block.size()) continue;
+            const Datum word = read(block, static_cast<uint32_t>(at), 4);
+            words.set(k, static_cast<uint32_t>(word.bits), word.poison == 0);
+        }
+        return words;
+    }
+
+    Vec4 texture(const Texture& texture) {
+        if (is_derivative(texture.op)) return evaluate_derivative(texture.op, quad_);
+        if (texture.resource >= bindings_->textures.size() ||
+            bindings_->textures[texture.resource].image.levels.empty())
+            fail("no texture is bound to this sampler");
+        const shader::Texture& bound = bindings_->textures[texture.resource];
+        return evaluate_texture(texture, bound.image, bound.sampler, std::span(passed_).first(passed_.size() - 1),
+                                quad_);
+    }
+
+    void graphics(Value value, const Inst& inst) {
+        gather(f_->fields(value));
+        if (inst.op == Op::dot) {
+            slot(value) = evaluate_dot(Product(inst.immediate), passed_);
+            return;
+        }
+        if (inst.op == Op::cube) return give(value, evaluate_cube(passed_));
+        if (!shader_ || inst.op == Op::write_image)
+            fail(concat("'", info(inst.op).name, "' cannot be interpreted here"));
+        shader::Outcome& outcome = outcomes_[item_.number];
+        const uint32_t port = inst.immediate / 4, component = inst.immediate % 4;
+        switch (inst.op) {
+        case Op::input: {
+            const Vec4 input = batch_->input(shader_->interface, port, item_.number);
+            slot(value) = {input.bits[component], input.defines(component) ? 0 : i32.mask()};
+            return;
+        }
+        case Op::uniform: return give(value, uniforms(inst.immediate, 0));
+        case Op::uniform_row:
+            return give(value, passed_[0].poison != 0 ? undefined_vec4
+                                                      : uniforms(inst.immediate, sign_extend(passed_[0].bits, 32)));
+        case Op::texture: return give(value, texture(texture_of(*f_, value)));
+        case Op::output:
+            return outcome.outputs[port].set(component, static_cast<uint32_t>(passed_[0].bits), passed_[0].poison == 0);
+        default: outcome.is_killed |= defined(f_->operand(value, 0), "a kill") != 0;
+        }
+    }
+
     std::vector<Datum> read_arguments(const Signature& signature) {
         const ArgumentLayout layout = lay_out_arguments(signature);
         implicit_ = layout.implicit;
@@ -138,6 +249,10 @@ private:
 
     [[noreturn]] void fail(std::string message) {
         const auto triple = [](const Grid::Size& id) { return concat('(', id[0], ", ", id[1], ", ", id[2], ')'); };
+        if (shader_)
+            throw Error((*f_)[frame().next].position, std::move(message),
+                        concat("in '", f_->signature.name, "', ", stage_names[static_cast<size_t>(shader_->stage)], ' ',
+                               item_.number));
         throw Error(
             (*f_)[frame().next].position, std::move(message),
             concat("in '", f_->signature.name, "', work-item ", triple(item_.id), " of group ", triple(group_)));
@@ -202,6 +317,7 @@ private:
                 frame().next = value + 1;
                 if (inst.op == Op::barrier) return false;
             }
+            if (shader_ && waits_for_quad()) return false;
         }
         return true;
     }
@@ -215,6 +331,8 @@ private:
             access(value, inst);
         } else if (is_image_access(inst.op)) {
             access_image(value, inst);
+        } else if (is_graphics(inst.op)) {
+            graphics(value, inst);
         } else if (inst.op == Op::alloca) {
             // In a loop it gives the same bytes each time.
             if (slot(value).bits == 0) slot(value) = {place(item_.allocas, gap, Memory::undefined(inst.immediate))};
@@ -322,12 +440,24 @@ private:
     const Function* f_ = nullptr;
     Datum* slots_ = nullptr;
     std::vector<Datum> passed_;  // along an edge, or into or out of a call
+    // Null, unless a shader runs.
+    const Signature* shader_ = nullptr;
+    const shader::Bindings* bindings_ = nullptr;
+    const shader::Batch* batch_ = nullptr;
+    std::vector<shader::Outcome> outcomes_;
+    QuadOperands quad_;
 };
 
 }  // namespace
 
 void interpret(const Module& module, const Function& kernel, Dispatch& dispatch, uint64_t step_limit) {
     Interpreter(module, dispatch, step_limit).run_kernel(kernel);
+}
+
+std::vector<shader::Outcome> interpret(const Module& module, const Function& shader, const shader::Bindings& bindings,
+                                       const shader::Batch& batch, uint64_t step_limit) {
+    Dispatch none;
+    return Interpreter(module, none, step_limit).run_shader(shader, bindings, batch);
 }
 
 std::vector<std::optional<uint64_t>> interpret(const Module& module, const Function& function,

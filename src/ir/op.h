@@ -333,8 +333,13 @@ constexpr bool is_access(Op op) { return op >= Op::load && op < Op::fence; }
 constexpr bool is_write(Op op) { return is_access(op) && op != Op::load; }
 constexpr bool is_terminator(Op op) { return op >= Op::jump; }
 constexpr bool is_graphics(Op op) { return op >= Op::input && op <= Op::kill; }
+// Whether it is the same wherever it stands, and costs nothing there.
+constexpr bool is_given(Op op) {
+    return info(op).shape == Shape::query || op == Op::argument || op == Op::input || op == Op::uniform;
+}
 
 inline constexpr uint32_t block_words = 1 << 14;
+inline constexpr uint32_t rat_count = 12;
 // The `immediate` of Op::dot. In a legacy product, zero times anything is zero.
 enum class Product : uint8_t { ieee, legacy };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/interface_text.h"
 #include "support/text.h"
 
 namespace terac::ir {
@@ -11,12 +12,21 @@ bool ends_block(const Token& word) {
     return word.is("jump") || word.is("branch") || word.is("switch") || word.is("return") || word.is("unreachable");
 }
 
+// A label's line has a colon after its parameters, and `kill (a < b)` has none.
+bool takes_expression(const Tokens& in) {
+    if (!in.peek().is("kill") && !in.peek().is("branch")) return false;
+    size_t ahead = 1;
+    while (!in.peek(ahead).ends_line() && !in.peek(ahead).is(":")) ++ahead;
+    return in.peek(ahead).ends_line();
+}
+
 }  // namespace
 
-Outline::Outline(Tokens& in, const Signature& signature) : nodes(1) {
+Outline::Outline(Tokens& in, const Signature& signature) : nodes(1), interface_(signature.interface) {
     for (const Parameter& parameter : signature.parameters) definitions[parameter.name] = {0};
     for (;;) {
-        const bool is_label = in.peek().is_name() && (in.peek(1).is(":") || in.peek(1).is("("));
+        const bool is_label =
+            in.peek().is_name() && (in.peek(1).is(":") || (in.peek(1).is("(") && !takes_expression(in)));
         const bool skips_entry = is_label && nodes.size() == 1 && !nodes[0].first;
         if ((is_label || in.peek().is("}")) && !nodes.back().terminator && !skips_entry)
             in.fail(in.peek(), "the block before this does not end",
@@ -35,7 +45,7 @@ std::string_view Outline::key(const Token& name) const {
 }
 
 void Outline::define(const Tokens& in, const Token& name) {
-    if (definitions.find(key(name)))
+    if (definitions.find(key(name)) || declares(interface_, key(name)))
         in.fail(name, concat("'", name.name(), "' is already defined"),
                 "a name is given a value once; use a block's parameter or an alloca for one that changes");
     definitions[key(name)] = {static_cast<uint32_t>(nodes.size() - 1)};
@@ -53,7 +63,15 @@ void Outline::read_label(Tokens& in) {
         node.param_names.push_back(&in.name("a parameter"));
         define(in, *node.param_names.back());
         in.expect(":");
-        node.param_types.push_back(in.type());
+        Vector& shape = node.param_shapes.emplace_back();
+        if (const auto format = in.peek().type() ? std::nullopt : format_named(in.peek().text)) {
+            in.take();
+            shape = {Element(format->scalar), std::vector<Value>(size_t{format->size} * format->columns),
+                     format->columns};
+            node.param_types.insert(node.param_types.end(), shape.words.size(), type_of(shape.element));
+        } else {
+            node.param_types.push_back(in.type());
+        }
     }
     in.expect(":");
     if (in.peek().ends_line()) in.take();
@@ -64,8 +82,9 @@ void Outline::read_instruction(Tokens& in) {
     if (node.terminator) in.fail(in.peek(), "this instruction follows the end of its block", "put a label before it");
     if (!node.first) node.first = in.here();
     if (in.peek(1).is(",") || in.peek(1).is("=")) {
-        do define(in, in.name("a result"));
-        while (in.accept(","));
+        do {
+            if (const Token& name = in.name("a result"); !output_named(interface_, key(name))) define(in, name);
+        } while (in.accept(","));
         in.expect("=");
     }
     if (ends_block(in.peek())) node.terminator = in.here();

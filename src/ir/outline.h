@@ -7,6 +7,7 @@
 #include "ir/function.h"
 #include "ir/tokens.h"
 #include "support/name_table.h"
+#include "ir/vector_math.h"
 
 namespace terac::ir {
 
@@ -16,7 +17,8 @@ struct Outline {
         const Token* first = nullptr;  // of its instructions; the entry may have none, and goes on to the next node
         const Token* terminator = nullptr;
         std::vector<const Token*> param_names;
-        std::vector<Type> param_types;
+        std::vector<Vector> param_shapes;  // without words for one that has a type of the IR's own
+        std::vector<Type> param_types;     // a vector has one for each component
         bool is_reachable = false;
     };
 
@@ -25,6 +27,7 @@ struct Outline {
         // Once it has been built. The type is the text's own, which may be of another kind than the value's.
         Value value;
         Type type;
+        Vector vector = {};  // if an expression gave it; `value` is then its first word
     };
 
     // Reads up to the closing '}'.
@@ -42,6 +45,8 @@ struct Outline {
     bool is_irreducible = false;
 
 private:
+    const shader::Interface& interface_;
+
     void define(const Tokens& in, const Token& name);
     void read_label(Tokens& in);
     void read_instruction(Tokens& in);

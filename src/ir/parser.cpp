@@ -4,6 +4,7 @@
 #include "ir/body_parser.h"
 #include "ir/builder.h"
 #include "ir/images.h"
+#include "ir/interface_text.h"
 #include "ir/spelling.h"
 #include "support/text.h"
 
@@ -52,8 +53,10 @@ private:
             read_variable(in_.type().space());
         } else if (in_.peek().is("kernel") || in_.peek().is("func")) {
             read_function(in_.take().is("kernel"));
+        } else if (in_.peek().is("vertex") || in_.peek().is("pixel")) {
+            read_shader(in_.take().is("vertex") ? Stage::vertex : Stage::pixel);
         } else {
-            in_.fail_expected("'kernel', 'func', 'constant', 'local' or 'chip'");
+            in_.fail_expected("'kernel', 'vertex', 'pixel', 'func', 'constant', 'local' or 'chip'");
         }
         in_.end_line();
     }
@@ -137,6 +140,14 @@ private:
         if (is_kernel || !in_.peek().ends_line()) skip_body(id);
     }
 
+    void read_shader(Stage stage) {
+        const Token& name = in_.name("a shader");
+        const FunctionId id = scope_.module.functions.next_id();
+        declare(scope_.functions, name, id);
+        scope_.module.functions.add(Function({.name = name.name(), .position = in_.position(name), .stage = stage}));
+        skip_body(id);
+    }
+
     Parameter read_parameter(bool is_kernel) {
         Parameter parameter{.name = in_.name("a parameter").name()};
         in_.expect(":");
@@ -166,6 +177,8 @@ private:
         const Token& brace = in_.peek();
         in_.expect("{");
         in_.end_line();
+        if (Signature& signature = scope_.module.functions[function].signature; signature.is_shader())
+            read_interface(in_, signature);
         bodies_.emplace_back(function, in_.here());
         while (!in_.accept("}"))
             if (const Token& token = in_.take(); token.is("{") || token.kind == Token::Kind::file_end)

@@ -4,25 +4,13 @@
 #include <set>
 
 #include "ir/images.h"
+#include "ir/interface_text.h"
 #include "ir/spelling.h"
+#include "ir/texture.h"
 #include "support/text.h"
 
 namespace terac::ir {
 namespace {
-
-// A name that the parser would not take as one word goes in quotes.
-std::string spelled(std::string_view name) {
-    const bool is_word = !name.empty() && starts_name(name[0]) && std::ranges::all_of(name, continues_name);
-    if (is_word && name != "inf" && name != "nan") return std::string(name);
-    std::string out = "\"";
-    for (const char letter : name) {
-        if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\')
-            out += letter;
-        else
-            append(out, "\\x", concat(Hex{static_cast<uint8_t>(letter), 2}).substr(2));
-    }
-    return out + '"';
-}
 
 // In hex a float is its bits, which suits those that digits would not give back.
 template <class Float>
@@ -88,6 +76,7 @@ class FunctionPrinter {
 public:
     FunctionPrinter(std::string& out, const Module& module, const Function& function)
         : out_(out), module_(module), f_(function) {
+        while (declares_numbered(prefix_)) prefix_ += '_';
         // A parameter keeps its name, unless another value might have that name.
         std::set<std::string_view> taken;
         for (const Parameter& parameter : f_.signature.parameters) {
@@ -102,6 +91,7 @@ public:
         print_signature();
         if (f_.is_defined()) {
             out_ += " {\n";
+            print_interface(out_, f_.signature);
             for (const Block block : f_.blocks()) print_block(block);
             out_ += '}';
         }
@@ -109,9 +99,19 @@ public:
     }
 
 private:
+    bool declares_numbered(std::string_view prefix) const {
+        const auto is_numbered = [&](const auto& declared) {
+            const std::string_view name = declared.name;
+            return name.starts_with(prefix) && name.size() > prefix.size() && is_digit(name[prefix.size()]);
+        };
+        const auto any = [&](const auto&... lists) { return (std::ranges::any_of(lists, is_numbered) || ...); };
+        const shader::Interface& all = f_.signature.interface;
+        return any(all.inputs, all.outputs, all.uniforms, all.samplers, all.blocks);
+    }
+
     std::string name(Value variable) const {
         const uint32_t index = variable.index();
-        return index < parameter_names_.size() ? parameter_names_[index] : concat('v', index);
+        return index < parameter_names_.size() ? parameter_names_[index] : concat(prefix_, index);
     }
 
     // A literal says its type unless that is the `expected` one.
@@ -129,6 +129,8 @@ private:
 
     void print_signature() {
         const Signature& signature = f_.signature;
+        if (signature.is_shader())
+            return append(out_, stage_names[static_cast<size_t>(signature.stage)], ' ', spelled(signature.name));
         append(out_, signature.is_kernel ? "kernel " : "func ", spelled(signature.name), '(');
         for (size_t i = 0; i < signature.parameters.size(); ++i) {
             const Parameter& parameter = signature.parameters[i];
@@ -191,6 +193,8 @@ private:
         } else if (is_image_access(inst.op)) {
             append(out_, ' ', name_of(inst.results != 0 ? inst.type : f_.type(f_.fields(value).back())), ' ');
             print_operands(f_.fields(value), [](size_t) { return Type{}; });
+        } else if (is_graphics(inst.op)) {
+            print_graphics(value);
         } else if (inst.op == Op::call) {
             const Signature& callee = module_.functions[FunctionId(inst.immediate)].signature;
             append(out_, ' ', spelled(callee.name), '(');
@@ -200,6 +204,38 @@ private:
         } else {
             print_immediate(inst);
         }
+    }
+
+    void print_graphics(Value value) {
+        const Inst& inst = f_[value];
+        const shader::Interface& interface = f_.signature.interface;
+        const auto print_component = [&](const auto& ports) {
+            append(out_, ' ', spelled(ports[inst.immediate / 4].name), ' ', "xyzw"[inst.immediate % 4]);
+        };
+        if (inst.op == Op::input) print_component(interface.inputs);
+        if (inst.op == Op::output) print_component(interface.outputs);
+        if (inst.op == Op::uniform || inst.op == Op::uniform_row)
+            append(out_, ' ', name_of(inst.type), ' ', inst.immediate / block_words, ", ",
+                   inst.immediate % block_words);
+        if (inst.op == Op::dot && Product(inst.immediate) == Product::legacy) out_ += ".legacy";
+        if (inst.op == Op::write_image) append(out_, ' ', inst.immediate);
+        if (inst.op == Op::texture) print_texture(inst.type, texture_of(f_, value));
+        const char* separator = inst.op == Op::dot || inst.op == Op::cube || inst.op == Op::kill ? " " : ", ";
+        for (const Value field : inst.op == Op::texture ? texture_operands(f_, value) : f_.fields(value))
+            append(out_, std::exchange(separator, ", "), operand(field, {}));
+    }
+
+    void print_texture(Type element, const Texture& texture) {
+        append(out_, ' ', name_of(element), ' ', info(texture.op).name);
+        if (!is_derivative(texture.op) && f_.signature.is_shader()) {
+            append(out_, ' ', spelled(f_.signature.interface.samplers[texture.resource].name));
+        } else if (!is_derivative(texture.op)) {
+            append(out_, ' ', unsigned{texture.resource}, " sampler ", unsigned{texture.sampler});
+        }
+        if (texture.normalized != Texture{}.normalized) append(out_, " normalized ", unsigned{texture.normalized});
+        if (texture.component != 0) append(out_, " component ", unsigned{texture.component});
+        const auto [x, y, z] = texture.offsets;
+        if (texture.offsets != Texture{}.offsets) append(out_, " offset ", int{x}, ' ', int{y}, ' ', int{z});
     }
 
     void print_immediate(const Inst& inst) {
@@ -247,6 +283,7 @@ private:
     const Module& module_;
     const Function& f_;
     std::vector<std::string> parameter_names_;
+    std::string prefix_ = "v";  // of the numbered values
 };
 
 }  // namespace

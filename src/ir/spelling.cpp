@@ -6,6 +6,19 @@
 
 namespace terac::ir {
 
+std::string spelled(std::string_view name) {
+    const bool is_word = !name.empty() && starts_name(name[0]) && std::ranges::all_of(name, continues_name);
+    if (is_word && name != "inf" && name != "nan") return std::string(name);
+    std::string out = "\"";
+    for (const char letter : name) {
+        if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\')
+            out += letter;
+        else
+            append(out, "\\x", concat(Hex{static_cast<uint8_t>(letter), 2}).substr(2));
+    }
+    return out + '"';
+}
+
 std::string name_of(Type type) {
     if (type.is_void()) return "nothing";
     return type.is_pointer() ? std::string(name_of(type.space())) : concat(type.is_float() ? 'f' : 'i', type.bits());

@@ -1,7 +1,7 @@
 // Op::texture, the one operation that stands for every texture instruction. It has four results of 32 bits.
 //
 // Its first four operands are x, y, z and w as the hardware takes them, with 0 for those that are not used:
-//   - the coordinates come first, and an array's layer follows them;
+//   - the coordinates come first, and an array's layer is in z;
 //   - a cube map takes s and t between 1 and 2, then the face, all of which Op::cube leads to;
 //   - a level or a bias is in w, and so is a value to compare with, which moves to z where both are given.
 // The `_g` kinds go on with three horizontal and three vertical gradients, and the `_o` kinds with two i32 offsets.
@@ -86,6 +86,9 @@ struct Texture {
 Value emit_texture(Builder& out, const Texture& texture, Type element, Values operands);
 
 Texture texture_of(const Function& function, Value inst);
+inline bool needs_quad(const Function& function, Value inst) {
+    return function.is(inst, Op::texture) && info(texture_of(function, inst).op).needs_quad;
+}
 // One more field follows them, a constant that holds the offsets.
 inline Values texture_operands(const Function& function, Value inst) {
     return function.fields(inst).first(function[inst].field_count - 1);

@@ -67,7 +67,8 @@ Tokens::Tokens(const Source& source) : source_(source) {
             if (token.is(")") && !tokens_.empty() && tokens_.back().ends_line()) tokens_.pop_back();
             tokens_.push_back(token);
             at += token.text.size();
-            goes_on = token.ends_line() || token.is(",") || token.is("(") || token.is("=");
+            goes_on =
+                token.ends_line() || token.is(",") || token.is("(") || token.is("=") || token.is("+") || token.is("*");
         }
     }
     tokens_.push_back({Kind::file_end, text.substr(text.size())});
@@ -81,8 +82,9 @@ Token Tokens::scan(const char* start) const {
     }
     if (*start == '"') return {Kind::quoted, {start, end_of_quoted(start)}};
     if (breaks_line(*start)) return {Kind::line_end, {start, 1}};
-    if (start[0] == '-' && start[1] == '>') return {Kind::mark, {start, 2}};
-    if (std::string_view("()[]{},:=+-").find(*start) != std::string_view::npos) return {Kind::mark, {start, 1}};
+    for (const std::string_view mark : {"->", "==", "!=", "<=", ">=", "<<", ">>"})
+        if (start[0] == mark[0] && start[1] == mark[1]) return {Kind::mark, {start, 2}};
+    if (std::string_view("()[]{},:=+-*/<>&|^!").find(*start) != std::string_view::npos) return {Kind::mark, {start, 1}};
     const bool is_visible = *start > ' ' && *start <= '~';
     throw Error(source_.at(start), is_visible ? concat("stray '", *start, "'")
                                               : concat("stray byte ", Hex{static_cast<uint8_t>(*start), 2}));

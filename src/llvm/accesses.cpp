@@ -84,6 +84,7 @@ TypeId FunctionTranslator::allocate(const Instruction& instruction) {
 
 Place FunctionTranslator::place(size_t operand, uint32_t alignment, bool is_volatile, bool is_written) {
     require_scalar(operand, Kind::pointer);
+    if (is_constant_buffer(info(operand).address_space)) fail("a constant buffer can only be read, by 'load'");
     Value pointer = value(operand);
     const ir::Space space = out_.type(pointer).space();
     if (is_written && (space == ir::Space::constant || space == ir::Space::argument)) fail("this memory is read-only");
@@ -96,6 +97,8 @@ TypeId FunctionTranslator::load_or_store(const Instruction& instruction) {
     const TypeId moved = is_store ? type(0) : instruction.type;
     require_value_type(types_, moved, position_);
     const uint32_t alignment = instruction.alignment != 0 ? instruction.alignment : types_[moved].alignment;
+    if (!is_store && info(0).kind == Kind::pointer && is_constant_buffer(info(0).address_space))
+        return load_uniforms(moved, alignment);
     const bool is_volatile = instruction.has(modifier::volatile_) || instruction.has(modifier::atomic);
     const Place at = place(is_store ? 1 : 0, alignment, is_volatile, is_store);
     if (instruction.has(modifier::ordered)) out_.synchronize(Op::fence);

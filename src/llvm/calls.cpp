@@ -85,6 +85,7 @@ TypeId FunctionTranslator::call_intrinsic(const Instruction& instruction, const 
     case Meaning::implicit_arguments:
         give(out_.source(Op::implicit, ir::Type::pointer(ir::Space::argument)));
         return types_.pointer(AddressSpace::argument);
+    case Meaning::graphics: return call_graphics(intrinsic);
     case Meaning::synchronize: out_.synchronize(intrinsic.op); return Types::void_;
     case Meaning::copy:
     case Meaning::move:

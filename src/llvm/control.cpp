@@ -66,6 +66,7 @@ ir::Function FunctionTranslator::run() && {
 }
 
 void FunctionTranslator::receive_parameters() {
+    if (out_.signature().is_shader()) return receive_shader_inputs();
     size_t next = 0;
     for (size_t index = 0; index < prototype_.parameters.size(); ++index) {
         const auto& [type, attributes, name, source_type, access] = prototype_.parameters[index];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/block_order.h"
+#include "ir/texture.h"
 #include "llvm/floats.h"
 #include "llvm/intrinsics.h"
 #include "llvm/memory.h"
@@ -99,6 +100,14 @@ private:
 
     // images.cpp
     TypeId call_on_image(const Instruction& instruction, const Intrinsic& intrinsic);
+
+    // shaders.cpp
+    void receive_shader_inputs();
+    shader::Interface& interface(std::string_view user);
+    TypeId load_uniforms(TypeId loaded, uint32_t alignment);
+    TypeId call_graphics(const Intrinsic& intrinsic);
+    TypeId call_texture(ir::TextureOp op);
+    void send_out(const std::optional<shader::Output>& output, uint64_t mask);
 
     // The operands of the instruction at hand. A scalar is the same in every lane.
     TypeId type(size_t operand) const { return operands_[operand].type; }

@@ -214,7 +214,16 @@ struct Definition {
 };
 
 struct Global {
-    enum class Role : uint8_t { function, kernel, shader, variable, constant, alias };
+    enum class Role : uint8_t {
+        function,
+        kernel,
+        vertex_shader,
+        pixel_shader,
+        other_shader,
+        variable,
+        constant,
+        alias
+    };
 
     std::string name;
     Position position;
@@ -222,6 +231,7 @@ struct Global {
     bool is_defined = false;
     uint64_t address_space = 0;
 
+    bool is_shader() const { return role == Role::vertex_shader || role == Role::pixel_shader; }
     bool is_function() const { return role < Role::variable; }
 };
 

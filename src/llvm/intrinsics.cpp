@@ -1,5 +1,6 @@
 #include "llvm/intrinsics.h"
 
+#include "ir/texture.h"
 #include "support/name_table.h"
 
 namespace terac::llvm {
@@ -9,6 +10,11 @@ using ir::Op;
 using enum Intrinsic::Meaning;
 
 constexpr uint8_t is_signed = 1;
+
+constexpr Intrinsic texture(ir::TextureOp op) {
+    const bool takes_integers = op == ir::TextureOp::load || op == ir::TextureOp::size;
+    return {graphics, takes_integers ? "iiiiiiiiii" : "fiiiiiiiii", Op::texture, static_cast<uint8_t>(op)};
+}
 
 constexpr auto intrinsics = keywords<Intrinsic>({
     {"llvm.smin", {integer, "i=", Op::smin}},
@@ -124,6 +130,22 @@ constexpr auto intrinsics = keywords<Intrinsic>({
     {"llvm.r600.read.global.size.z", {query, "", Op::global_size, 2}},
     {"llvm.r600.implicitarg.ptr", {implicit_arguments, ""}},
     {"llvm.r600.group.barrier", {synchronize, "", Op::barrier}},
+    {"llvm.r600.dot4", {graphics, "f=", Op::dot}},
+    {"llvm.r600.cube", {graphics, "f", Op::cube}},
+    {"llvm.r600.kill", {graphics, "f", Op::kill}},
+    {"llvm.r600.rat.store.typed", {graphics, "i=i", Op::write_image}},
+    {"llvm.r600.store.swizzle", {graphics, "fii", Op::output}},
+    {"llvm.r600.store.stream.output", {graphics, "fiii", Op::output}},
+    {"llvm.r600.tex", texture(ir::TextureOp::sample)},
+    {"llvm.r600.texc", texture(ir::TextureOp::sample_c)},
+    {"llvm.r600.txl", texture(ir::TextureOp::sample_l)},
+    {"llvm.r600.txlc", texture(ir::TextureOp::sample_c_l)},
+    {"llvm.r600.txb", texture(ir::TextureOp::sample_lb)},
+    {"llvm.r600.txbc", texture(ir::TextureOp::sample_c_lb)},
+    {"llvm.r600.txf", texture(ir::TextureOp::load)},
+    {"llvm.r600.txq", texture(ir::TextureOp::size)},
+    {"llvm.r600.ddx", texture(ir::TextureOp::ddx)},
+    {"llvm.r600.ddy", texture(ir::TextureOp::ddy)},
 
     {"__translate_sampler_initializer", {sampler, "i"}},
     {"_Z9mem_fencej", {synchronize, "i", Op::fence}},

@@ -43,6 +43,7 @@ struct Intrinsic {
         image_access,
         image_property,
         sampler,
+        graphics,
     };
 
     Meaning meaning;
@@ -50,7 +51,7 @@ struct Intrinsic {
     // the first. One that does nothing takes any operands.
     std::string_view operands;
     ir::Op op = {};
-    uint8_t variant = 0;  // a dimension, a base, an ImageProperty, or 1 for signed
+    uint8_t variant = 0;  // a dimension, a base, an ImageProperty, a TextureOp, or 1 for signed
 
     bool is_elementwise() const { return meaning < Meaning::with_overflow; }
 };

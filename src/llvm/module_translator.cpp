@@ -89,8 +89,9 @@ ir::Module ModuleTranslator::run() && {
                     "compile it with clang -target r600--");
     for (const GlobalId id : input.globals.ids()) {
         const Global& global = input.globals[id];
-        if (global.role == Role::shader) throw Error(global.position, "shaders are not supported");
-        if (global.role == Role::kernel && global.is_defined) add_kernel(id);
+        if (global.role == Role::other_shader)
+            throw Error(global.position, "only vertex and pixel shaders are supported");
+        if ((global.role == Role::kernel || global.is_shader()) && global.is_defined) add_kernel(id);
     }
     Body body;
     translate_functions(body);
@@ -149,7 +150,13 @@ ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
     const bool is_second = !is_kernel && global.role == Role::kernel && global.is_defined;
     ir::Signature signature{
         .name = global.name + (is_second ? ".called" : ""), .position = global.position, .is_kernel = is_kernel};
-    (is_kernel ? describe_kernel : describe_function)(input.types, prototype, signature);
+    if (global.is_shader()) {
+        if (!is_kernel) throw Error(global.position, concat('\'', global.name, "' is a shader, and cannot be called"));
+        signature.is_kernel = false;
+        signature.stage = global.role == Role::vertex_shader ? Stage::vertex : Stage::pixel;
+    } else {
+        (is_kernel ? describe_kernel : describe_function)(input.types, prototype, signature);
+    }
     grow(signature.parameters.size(), global.position);
     functions_.add({id, current_});
     return module_.functions.add(ir::Function(std::move(signature)));

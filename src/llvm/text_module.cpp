@@ -13,10 +13,10 @@ using Role = Global::Role;
 constexpr auto conventions = keywords<Role>({
     {"amdgpu_kernel", Role::kernel},
     {"spir_kernel", Role::kernel},
-    {"amdgpu_vs", Role::shader},
-    {"amdgpu_gs", Role::shader},
-    {"amdgpu_ps", Role::shader},
-    {"amdgpu_cs", Role::shader},
+    {"amdgpu_vs", Role::vertex_shader},
+    {"amdgpu_gs", Role::other_shader},
+    {"amdgpu_ps", Role::pixel_shader},
+    {"amdgpu_cs", Role::other_shader},
 });
 
 constexpr auto variable_roles = keywords<Role>({
@@ -125,7 +125,7 @@ void TextParser::add_global(std::string_view name, Global global, Extent extent)
 Prototype TextParser::read_prototype(GlobalId function) {
     in_.move_to(extents_[function].start);
     Prototype prototype = parse_header();
-    if (globals[function].role == Role::kernel && globals[function].is_defined)
+    if ((globals[function].role == Role::kernel || globals[function].is_shader()) && globals[function].is_defined)
         parse_kernel_attributes(extents_[function], prototype);
     return prototype;
 }

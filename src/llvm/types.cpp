@@ -55,11 +55,12 @@ TypeId Types::wide_integer(uint64_t bits, Position at) {
 }
 
 TypeId Types::pointer(uint64_t address_space, Position at) {
-    if (address_space >= pointers_.size() || spaces[address_space] == ir::Space::none)
+    if (address_space >= pointers_.size() || address_space == static_cast<uint64_t>(AddressSpace::region))
         throw Error(at, concat("address space ", address_space, " is not supported"));
     TypeId& type = pointers_[address_space];
     if (!type) {
-        type = add_scalar(Kind::pointer, 32, ir::Type::pointer(spaces[address_space]));
+        type = add_scalar(Kind::pointer, 32,
+                          address_space < first_constant_buffer ? ir::Type::pointer(spaces[address_space]) : ir::i32);
         types_[type].address_space = static_cast<AddressSpace>(address_space);
     }
     return type;

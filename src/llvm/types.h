@@ -23,6 +23,9 @@ inline constexpr uint32_t max_type_bytes = 1U << 30;
 inline constexpr uint32_t max_leaves = 4096;  // of a value; a type that only lies in memory may have more
 
 enum class AddressSpace : uint32_t { flat, global, region, local, constant, private_, direct_argument, argument };
+// The next sixteen are the constant buffers. A pointer into one is a plain number of bytes.
+inline constexpr uint32_t first_constant_buffer = 8;
+constexpr bool is_constant_buffer(AddressSpace space) { return static_cast<uint32_t>(space) >= first_constant_buffer; }
 
 enum class Kind : uint8_t { void_, integer, floating, pointer, vector, array, structure };
 
@@ -83,7 +86,7 @@ private:
 
     IdVector<TypeId, TypeInfo> types_;
     std::vector<Member> members_;
-    std::array<TypeId, 8> pointers_;
+    std::array<TypeId, first_constant_buffer + 16> pointers_;
     std::unordered_map<uint64_t, TypeId> rows_;
     std::array<std::map<std::vector<TypeId>, TypeId>, 2> structures_;  // by whether they are packed
 };

@@ -3,6 +3,7 @@
 #include "lower/words.h"
 
 #include "ir/rewriter.h"
+#include "isa/opcodes.h"
 #include "lower/arithmetic/conversions.h"
 #include "lower/arithmetic/elementary.h"
 #include "lower/arithmetic/integers.h"
@@ -25,7 +26,7 @@ public:
     Splitter(const ir::Function& function, const isa::Chip& chip)
         : Rewriter(function),
           chip_(chip),
-          has_doubles_(chip.has(isa::Feature::fp64)),
+          has_doubles_(chip.has(isa::Feature::fp64) && supports(chip, isa::AluOp::FMA_64)),
           equations_(out),
           high_words_(function.insts().size()) {}
 

@@ -18,12 +18,13 @@ constexpr uint32_t too_costly = 1 << 20;
 // About how many instructions it becomes.
 uint32_t cost_of(const Function& function, Value value) {
     const Inst& inst = function[value];
+    if (inst.op == Op::dot) return 4;
     if (!is_arithmetic(inst.op)) {
         const bool is_argument = inst.op == Op::load && inst.space == Space::argument &&
                                  !function.address(value).index &&
                                  (function.is(function.address(value).base, Op::implicit));
         return is_argument || inst.op == Op::result || inst.op == Op::symbol || inst.op == Op::implicit ||
-                       info(inst.op).shape == Shape::query
+                       is_given(inst.op)
                    ? 0
                    : too_costly;
     }

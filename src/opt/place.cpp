@@ -24,7 +24,7 @@ constexpr uint32_t max_refusals = 48;
 constexpr uint32_t max_usual_arm = 40;
 constexpr uint32_t min_rare_ratio = 3;
 
-bool is_movable(Op op) { return is_arithmetic(op) || op == Op::argument || info(op).shape == Shape::query; }
+bool is_movable(Op op) { return is_arithmetic(op) || is_given(op) || op == Op::dot; }
 
 class Placer {
 public:

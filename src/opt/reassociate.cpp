@@ -141,7 +141,8 @@ private:
         for (const VariableUse use : in.variables(value))
             if (const Time time = time_of(use.variable); time.loop_depth == loop_depth)
                 facts.groups = std::max(facts.groups, time.groups);
-        if (op == Op::load && in[value].space != Space::local && in[value].space != Space::registers)
+        if (op == Op::texture ||
+            (op == Op::load && in[value].space != Space::local && in[value].space != Space::registers))
             facts.groups += load_time;
         if (op == Op::result || op == Op::fneg || op == Op::fabs || op == Op::sext)
             facts.groups -= std::min(facts.groups, 1U);

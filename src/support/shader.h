@@ -4,6 +4,7 @@
 // members that are marked "bound".
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,7 @@ constexpr unsigned max_attributes = 32;
 constexpr unsigned max_varyings = 32;
 constexpr unsigned max_colors = 8;
 constexpr unsigned max_streams = 4;
+constexpr unsigned max_stream_words = 1 << 13;  // of one vertex
 constexpr unsigned max_samplers = 18;
 constexpr unsigned max_blocks = 16;
 constexpr unsigned max_block_rows = 4096;  // a row is four words
@@ -87,6 +89,7 @@ struct Uniform {
     uint32_t offset = 0;  // in words
     uint32_t count = 0;   // of an array's elements; 0 if it is no array
 
+    uint32_t rows() const { return format.columns * std::max(count, 1U); }
     bool operator==(const Uniform&) const = default;
 };
 
@@ -129,6 +132,15 @@ struct Interface {
     std::vector<Interpolation> barycentrics;
     bool kills = false;  // bound
 
+    // How much of a constant buffer is declared.
+    uint32_t rows_of(unsigned block) const {
+        for (const Block& declared : blocks)
+            if (declared.number == block) return declared.rows;
+        uint32_t rows = 0;
+        for (const Uniform& uniform : uniforms)
+            if (uniform.block == block) rows = std::max(rows, uniform.offset / 4 + uniform.rows());
+        return rows;
+    }
     bool operator==(const Interface&) const = default;
 };
 
