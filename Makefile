@@ -22,7 +22,7 @@ TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOUR
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
-.PHONY: all test tools fuzz conformance csmith bench sanitize lint format clean help have-doctest
+.PHONY: all test tools fuzz conformance csmith bench shader-bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -71,6 +71,9 @@ csmith: $(BUILD)/terac $(BUILD)/csmith ## run csmith's random C programs; needs 
 bench: $(BUILD)/terac $(BUILD)/bench ## measure terac beside llc, with IR=FOLDER and LAUNCHES=FOLDER; needs llvm-22
 	@$(BUILD)/bench $(call settings,CPU IR LAUNCHES ONLY FILTER FLAGS RUNS CACHE)
 
+shader-bench: $(BUILD)/shader_bench ## count the ALU groups of the test shaders beside llc's; needs llvm-22
+	@$(BUILD)/shader_bench $(call settings,IR CACHE)
+
 fuzz: $(BUILD)/fuzz ## run COUNT random programs from SEED, and shrink those that fail
 	@$(BUILD)/fuzz $(call settings,SEED COUNT OUT MAX_FAILURES)
 
@@ -91,6 +94,6 @@ clean: ## delete all that was built
 	rm -rf $(BUILD)
 
 help: ## list the targets
-	@sed -n 's/^\([a-z]*\):.* ## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14
 
 -include $(patsubst %.o,%.d,$(call objects,$(SOURCES)))

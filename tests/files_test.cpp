@@ -82,7 +82,7 @@ TEST_CASE("a file test fails for each thing that it asks in vain") {
     CHECK(failure("; error: anything") == "t.tir:1:3: error: there is no error");
     CHECK(failure("; error: stray\n?") == "t.tir:2:1: error: stray '?'");
     CHECK(failure("; runs: f(1) == 1") == "t.tir:1:3: error: there is no directive 'runs'");
-    CHECK(failure("") == "t.tir: error: a test needs a 'run', a 'launch' or an 'error'");
+    CHECK(failure("") == "t.tir: error: a test needs a 'run', a 'launch', a 'shade' or an 'error'");
 }
 
 TEST_CASE("private memory takes every width at every offset, with either extension") {

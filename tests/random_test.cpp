@@ -26,3 +26,11 @@ TEST_CASE("each shape gives the same results compiled as interpreted") {
         CHECK(terac::harness::run_file_test("shape.ll", test) == "");
     }
 }
+
+TEST_CASE("random shaders give the same results compiled as interpreted") {
+    for (uint64_t seed = terac::harness::first_shader_seed; seed < terac::harness::first_shader_seed + 400; ++seed) {
+        INFO("make fuzz COUNT=1 SEED=", seed, " shrinks it");
+        const std::string text = terac::harness::random_program({.seed = seed, .is_shader = true}).text;
+        REQUIRE(terac::harness::run_file_test("random.tir", text) == "");
+    }
+}

@@ -10,8 +10,8 @@
 namespace terac::codegen {
 namespace {
 
-constexpr unsigned max_misfits = 12;  // candidates that a group turns down before it is closed
-constexpr unsigned max_partners = 4;  // LDS reads that are tried as the second of a pair
+constexpr unsigned max_misfits = 12;      // candidates that a group turns down before it is closed
+constexpr unsigned max_partners = 4;      // LDS reads that are tried as the second of a pair
 constexpr unsigned max_index_users = 64;  // nodes that are searched for one that can still use AR
 
 // What a node competes for.
@@ -174,7 +174,8 @@ private:
         if (inst.unit != Unit::constant_file || !writer_.can_load_index(inst)) return false;
         Node node = top_.first(Queue::available);
         for (unsigned seen = 0; node && seen < max_index_users; node = top_.after(Queue::available, node), ++seen)
-            if (graph_[node].unit == Unit::constant_file && !writer_.can_load_index(graph_[node]) && has_room_for(node)) return true;
+            if (graph_[node].unit == Unit::constant_file && !writer_.can_load_index(graph_[node]) && has_room_for(node))
+                return true;
         return false;
     }
 

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "ir/images.h"
 #include "ir/expression.h"
 #include "ir/graphics.h"
+#include "ir/images.h"
 #include "ir/interface_text.h"
 #include "ir/outline.h"
 #include "ir/spelling.h"
@@ -82,17 +82,17 @@ private:
 
     Value build(Type type, const auto& make) { return is_live_ ? make() : out_.constant(type, 0); }
     void bind(const Token& name, Type type, const auto& make) {
-        auto* found = outline_.definitions.find(outline_.key(name));
-        if (!found) return bind_vector(name, as_vector(name, build(type, make), type));
-        *found = {node_, build(type, make), type};
+        const std::string_view key = outline_.key(name);
+        if (!outline_.definitions.find(key)) return bind_vector(name, as_vector(name, build(type, make), type));
+        outline_.definitions[key] = {node_, build(type, make), type};
     }
     void bind_vector(const Token& name, Vector vector) {
-        auto* found = outline_.definitions.find(outline_.key(name));
-        if (!found) {
+        const std::string_view key = outline_.key(name);
+        if (!outline_.definitions.find(key)) {
             expressions_.assign(name, vector);
         } else {
             vector.is_literal = false;
-            *found = {node_, vector.words[0], type_of(vector.element), std::move(vector)};
+            outline_.definitions[key] = {node_, vector.words[0], type_of(vector.element), std::move(vector)};
         }
     }
     // One name takes it whole, or each takes a word.
@@ -120,8 +120,7 @@ private:
     const Outline::Definition* definition(const Token& use, std::string_view name) const {
         const Outline::Definition* found = outline_.definitions.find(name);
         if (!found) return nullptr;
-        if (!found->value ||
-            (outline_.nodes[node_].is_reachable && !outline_.dominance->dominates(found->node, node_)))
+        if (!found->value || (outline_.nodes[node_].is_reachable && !outline_.dominance->dominates(found->node, node_)))
             in_.fail(use, concat("'", name, "' is not defined on every path to here"));
         return found;
     }
@@ -207,8 +206,7 @@ private:
     }
     bool is_vector(const std::string& name) const {
         const Outline::Definition* found = outline_.definitions.find(name);
-        return found ? found->vector.words.size() > 1
-                                                   : !scope_.variables.contains(name);
+        return found ? found->vector.words.size() > 1 : !scope_.variables.contains(name);
     }
     std::vector<Operand> expressions() {
         std::vector<Operand> list;
@@ -250,8 +248,7 @@ private:
         if (!second.is("-") && !second.ends_line()) return true;
         const std::string_view name = first.text.substr(0, first.text.find('.'));
         const auto is_value = [&](std::string_view any) {
-            return outline_.definitions.find(any) ||
-                   declares(out_.function().signature.interface, any);
+            return outline_.definitions.find(any) || declares(out_.function().signature.interface, any);
         };
         if (!is_value(name) && !is_value(first.text)) return false;
         if (second.ends_line()) return name != "implicit";

@@ -4,8 +4,8 @@
 
 #include "ir/arguments.h"
 #include "ir/evaluate.h"
-#include "ir/images.h"
 #include "ir/evaluate_graphics.h"
+#include "ir/images.h"
 #include "ir/poison.h"
 #include "ir/spelling.h"
 #include "support/text.h"

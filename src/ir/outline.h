@@ -6,8 +6,8 @@
 #include "ir/dominance.h"
 #include "ir/function.h"
 #include "ir/tokens.h"
-#include "support/name_table.h"
 #include "ir/vector_math.h"
+#include "support/name_table.h"
 
 namespace terac::ir {
 

@@ -11,9 +11,9 @@ namespace {
 constexpr std::string_view blanks = " \t\r";
 
 constexpr std::pair<std::string_view, std::vector<Directive> Directives::*> lists[] = {
-    {"run", &Directives::runs},     {"expect", &Directives::expects}, {"reject", &Directives::rejects},
-    {"limit", &Directives::limits}, {"error", &Directives::errors},   {"chips", &Directives::chips},
-    {"flags", &Directives::flags},
+    {"run", &Directives::runs},       {"shade", &Directives::shades}, {"expect", &Directives::expects},
+    {"reject", &Directives::rejects}, {"limit", &Directives::limits}, {"error", &Directives::errors},
+    {"chips", &Directives::chips},    {"flags", &Directives::flags},
 };
 
 std::string_view trimmed(std::string_view text) {
@@ -87,8 +87,9 @@ Directives read_directives(Sources& sources, const Source& test) {
         (directives.*list->second).push_back(directive);
     }
     end_launch();
-    if (directives.runs.empty() && directives.launches.empty() && directives.errors.empty())
-        throw Error(test.whole(), "a test needs a 'run', a 'launch' or an 'error'");
+    if (directives.runs.empty() && directives.shades.empty() && directives.launches.empty() &&
+        directives.errors.empty())
+        throw Error(test.whole(), "a test needs a 'run', a 'launch', a 'shade' or an 'error'");
     return directives;
 }
 

@@ -9,6 +9,7 @@
 #include "driver/options.h"
 #include "driver/simulation.h"
 #include "harness/directives.h"
+#include "harness/shading.h"
 #include "ir/builder.h"
 #include "ir/verifier.h"
 #include "mc/check.h"
@@ -156,7 +157,14 @@ private:
         for (Trial& trial : trials_)
             require_results(trial, trial.interpreted = driver::interpret(module_, trial.launch));
 
+        for (const ir::FunctionId id : module_.functions.ids())
+            if (module_.functions[id].signature.is_shader() && !directives_.shades.empty())
+                shadings_.emplace_back(module_, id);
+
         std::vector<std::string_view> chips(std::begin(tested_chips), std::end(tested_chips));
+        if (!directives_.shades.empty()) chips.assign(std::begin(shader_chips), std::end(shader_chips));
+        if (shadings_.empty() != directives_.shades.empty())
+            throw Error(directives_.shades[0].position, "there is no shader");
         if (!directives_.chips.empty()) chips = words_of(directives_.chips[0].text);
         if (directives_.flags.empty()) directives_.flags = {{"-O2"}, {"-O0"}};
         for (const std::string_view chip : chips) {
@@ -196,6 +204,8 @@ private:
             require_results(trial, simulation.dispatch);
             require_agreement(trial, simulation.dispatch);
         }
+        for (const Shading& shading : shadings_)
+            shading.require_agreement(object, directives_.shades[0].text == "roughly" ? 1e-4F : 0);
         return object;
     }
 
@@ -216,6 +226,7 @@ private:
     Directives directives_;
     ir::Module module_;
     std::vector<Trial> trials_;
+    std::vector<Shading> shadings_;
     std::string stage_;  // where a failure has come about
 };
 

@@ -5,13 +5,16 @@
 
 #include "harness/file_test_runner.h"
 #include "harness/program_writer.h"
+#include "harness/random_shader.h"
 
 namespace terac::harness {
 
 using ir::i32;
 using ir::Space;
 
-RandomProgram random_program(const Recipe& recipe) { return ProgramWriter(recipe).write(); }
+RandomProgram random_program(const Recipe& recipe) {
+    return recipe.is_shader ? RandomProgram{random_shader(recipe.seed)} : ProgramWriter(recipe).write();
+}
 
 RandomProgram ProgramWriter::write() && {
     for (unsigned feature = 0; feature <= pressure; ++feature)

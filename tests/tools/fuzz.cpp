@@ -22,6 +22,8 @@ constexpr uint64_t max_memory = 1 << 30;
 constexpr harness::ProcessLimits batch_limits{10, max_memory}, program_limits{2, max_memory};
 constexpr std::chrono::seconds max_shrinking{30};
 
+Recipe recipe_of(uint64_t seed) { return {.seed = seed, .is_shader = seed >= harness::first_shader_seed}; }
+
 std::string failure_of(const std::string& text) {
     const harness::ProcessResult child = harness::run_in_child(
         [&] { return std::fputs(harness::run_file_test("random.tir", text).c_str(), stdout) < 0; }, program_limits);
@@ -76,7 +78,8 @@ uint64_t run_batch(uint64_t first, uint64_t count, double& cpu_seconds) {
     const harness::ProcessResult child = harness::run_in_child(
         [&] {
             for (uint64_t seed = first; seed < first + count; ++seed) {
-                if (!harness::run_file_test("random.tir", harness::random_program({seed}).text).empty()) return 1;
+                if (!harness::run_file_test("random.tir", harness::random_program(recipe_of(seed)).text).empty())
+                    return 1;
                 std::fputc('.', stdout);
                 std::fflush(stdout);
             }
@@ -93,7 +96,7 @@ void shrink(uint64_t seed, const std::string& kind, const std::filesystem::path&
         return std::chrono::steady_clock::now() < deadline && kind_of(failure_of(text)) == kind;
     };
     const std::string path = folder / concat(seed, ".tir"),
-                      text = shrink_lines(shrink_parts({seed}, still_fails), still_fails);
+                      text = shrink_lines(shrink_parts(recipe_of(seed), still_fails), still_fails);
     std::filesystem::create_directories(folder);
     driver::write_file(path, text);
     std::printf("%s, %td lines:\n%s\n", path.c_str(), std::ranges::count(text, '\n'), failure_of(text).c_str());
@@ -111,7 +114,7 @@ int fuzz(const harness::Settings& settings) {
         seed += passed;
         if (passed == count) continue;
         ++failures;
-        const std::string failure = failure_of(harness::random_program({seed}).text);
+        const std::string failure = failure_of(harness::random_program(recipe_of(seed)).text);
         const std::string kind = failure.empty() ? "fails only after other programs" : kind_of(failure);
         // Shrinking takes long, and failures of one kind mostly have one cause.
         if (++kinds[kind] <= 3 && !failure.empty())
