@@ -57,15 +57,15 @@ private:
                    inst.sources(),
                    [&](Operand source) { return source.var() && written_in_[source.var()] == group_; }) ||
                std::ranges::any_of(inst.results(), [&](Var result) {
-                   return written_in_[result] == group_ || writer_.is_queued(result);
+                   return result && (written_in_[result] == group_ || writer_.is_queued(result));
                });
     }
 
     bool try_add(const Inst& inst) {
         if (inst.kind == Kind::lds) return writer_.try_lds(inst, nullptr);
         if (inst.kind != Kind::array_read && inst.kind != Kind::array_write) return writer_.try_alu(inst, true, {});
-        if (!writer_.can_load_index(inst.source_array[0])) return writer_.try_array(inst, true);
-        writer_.try_load_index(inst.source_array[0]);
+        if (!writer_.can_load_index(inst)) return writer_.try_array(inst, true);
+        writer_.try_load_index(inst);
         return false;
     }
 
@@ -78,7 +78,8 @@ private:
             if (!writer_.is_in_alu_clause()) internal_error("pack", "no instruction fits");
             writer_.end_clause();
         }
-        for (const Var result : inst.results()) written_in_[result] = group_;
+        for (const Var result : inst.results())
+            if (result) written_in_[result] = group_;
         has_array_write_ |= inst.kind == Kind::array_write;
     }
 
