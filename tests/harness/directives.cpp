@@ -40,7 +40,7 @@ Call read_call(ir::Tokens& in, const ir::Module& module) {
         if (!call.arguments.empty()) in.expect(",");
         call.arguments.push_back(in.bits(in.literal(), parameter.type));
     }
-    for (const char* mark : {")", "=", "="}) in.expect(mark);
+    for (const char* mark : {")", "=="}) in.expect(mark);
     for (const ir::Type type : function->signature.results) {
         if (!call.results.empty()) in.expect(",");
         call.results.push_back(read_result(in, type));

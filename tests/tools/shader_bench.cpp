@@ -49,8 +49,8 @@ int bench(const harness::Settings& settings) {
     harness::require_llc();
     fs::create_directories(settings["CACHE"]);
     std::set<fs::path> paths;
-    for (const fs::path path : fs::directory_iterator(settings["IR"]))
-        if (path.extension() == ".ll") paths.insert(path);
+    for (const fs::directory_entry& entry : fs::directory_iterator(settings["IR"]))
+        if (entry.path().extension() == ".ll") paths.insert(entry);
     std::puts("shader     chip      terac    llc  ratio");
     std::vector<double> logs;
     for (const fs::path& path : paths)
