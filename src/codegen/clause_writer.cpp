@@ -308,7 +308,7 @@ void ClauseWriter::add_fetch(const Inst& inst) {
     isa::Fetch fetch = is_scratch ? isa::scratch_load(inst.offset / 4, static_cast<bool>(index))
                                   : isa::plain_load(inst.buffer, inst.bytes);
     if (!is_scratch) fetch.offset = static_cast<uint16_t>(inst.offset);
-    fetch.whole_quad = f_.stage == Stage::pixel && !is_scratch;
+    fetch.whole_quad = inst.unit == Unit::quad_memory;
     if (index) {
         fetch.source[0] = static_cast<isa::Select>(channel_of(index));
         mention(index, Field::fetch_index, program_.fetches.size());
@@ -346,7 +346,7 @@ void ClauseWriter::add_export(const Inst& inst) {
 void ClauseWriter::add(const Inst& inst) {
     if (inst.unit == Unit::texture) {
         add_texture(inst);
-    } else if (inst.unit != Unit::memory) {
+    } else if (inst.unit == Unit::image || inst.unit == Unit::pipeline) {
         add_graphics_export(inst);
     } else if (inst.kind == Kind::fetch) {
         add_fetch(inst);

@@ -68,6 +68,7 @@ constexpr bool runs_in_alu(Kind kind) { return kind < Kind::fetch; }
 // What an access reaches, where that is not memory.
 enum class Unit : uint8_t {
     memory,
+    quad_memory,    // a fetch that the pixels which only fill up a quad need too
     constant_file,  // an array_read
     texture,        // a fetch: `offset` is its place in Function::textures, and its sources are those of ir/texture.h
     image,          // an export to RAT `buffer`: three coordinates, then four channels

@@ -119,6 +119,24 @@ public:
         if (!by_rule()) by_table();
     }
 
+    // (x < K) & other  =>  x < (other ? K : never), so that a comparison that is ready late sets the predicate itself
+    bool select_as_guarded_predicate(Value other) {
+        const Op op = f_[root_].op;
+        const bool is_on_left = is_constant(a_);
+        if (is_on_left == is_constant(b_) || (op != Op::flt && op != Op::fle && op != Op::slt && op != Op::ult))
+            return false;
+        constexpr uint32_t nan = 0x7FC00000;
+        const uint32_t least = op == Op::slt ? sign_bit : 0;
+        const uint32_t never = op == Op::flt || op == Op::fle ? nan : is_on_left ? ~least : least;
+        const Var bound = s_.temporary();
+        s_.emit(CNDE_INT, bound, {use(other), immediate(never), use(is_on_left ? a_ : b_)});
+        Inst inst = with_sources(row().as_predicate);
+        inst.source_array[is_on_left ? 1 : 0] = Operand::of(bound);
+        inst.kind = Kind::predicate;
+        s_.emit(inst);
+        return true;
+    }
+
     // A comparison of words, with the opcode that sets the predicate.
     void select_as_predicate() {
         Inst inst = with_sources(row().as_predicate);
@@ -439,6 +457,27 @@ private:
     Value root_, a_, b_, c_;
 };
 
+// How long the chain of the block's instructions that leads to the value is, as far as `reach`.
+unsigned depth_of(const Selection& s, Value value, unsigned reach = 5) {
+    if (reach == 0 || !is_variable(value) || !s.is_near(value, s.in[value].op) || !is_arithmetic(s.in[value].op))
+        return 0;
+    unsigned depth = 0;
+    for (const Value field : s.in.fields(value)) depth = std::max(depth, depth_of(s, field, reach - 1));
+    return depth + 1;
+}
+
+bool select_conjunction(Selection& s, Value condition) {
+    if (!s.is_own(condition, Op::and_)) return false;
+    for (const unsigned side : {0, 1}) {
+        const Value late = s.in.operand(condition, side), early = s.in.operand(condition, 1 - side);
+        if (!is_variable(late) || !is_compare(s.in[late].op) || !s.is_own(late, s.in[late].op)) continue;
+        if (s.in.type(s.in.operand(late, 0)).bits() == 32 && depth_of(s, late) > depth_of(s, early) &&
+            Rules(s, late).select_as_guarded_predicate(early))
+            return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 void select_arithmetic(Selection& s, Value value) { Rules(s, value).select(); }
@@ -448,6 +487,7 @@ void select_predicate(Selection& s, Value condition) {
                                    s.is_near(condition, s.in[condition].op) &&
                                    s.in.type(s.in.operand(condition, 0)).bits() == 32;
     if (is_own_comparison) return Rules(s, condition).select_as_predicate();
+    if (select_conjunction(s, condition)) return;
     Inst inst = Inst::alu(PRED_SETNE_INT, {}, {s.operand(condition), immediate(0)});
     inst.kind = Kind::predicate;
     s.emit(inst);

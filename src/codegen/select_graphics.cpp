@@ -149,6 +149,10 @@ void select_texture(Selection& s, Value value) {
         first += count;
     }
     add_results(s, inst, value);
+    // Before Cayman a gather's texels come in another order, which Mesa undoes in this way.
+    const ir::TextureOp op = texture_of(s.in, value).op;
+    if (op >= ir::TextureOp::gather && op <= ir::TextureOp::gather_c_o && !s.chip.is_cayman())
+        std::ranges::rotate(inst.results().first(3), inst.results().begin() + 2);
     s.emit(inst);
 }
 
@@ -181,6 +185,7 @@ void select_uniform_row(Selection& s, Value value) {
     Inst inst{.kind = Kind::fetch,
               .buffer = static_cast<uint8_t>(isa::first_block_resource(s.chip) + block),
               .bytes = 16,
+              .unit = s.leads_to_gradient(value) ? Unit::quad_memory : Unit::memory,
               .offset = 4 * word};
     inst.add_source(s.in_register(index));
     add_results(s, inst, value);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/divergence.h"
 #include "ir/texture.h"
 
 namespace terac::codegen {
@@ -34,15 +35,23 @@ Operand strip_modifiers(const ir::Function& function, Value& value, bool may_be_
     return modifiers;
 }
 
-// What is stored or passed to another block is taken to reach one.
+// What is stored or passed to another block is taken to reach one. A fetch for the whole quad may write the registers
+// of inactive pixels too, so nothing in a divergent block counts.
 BitSet find_gradient_sources(const ir::Function& function) {
     BitSet sources;
     sources.reset(function.insts().size());
+    bool has_gradient = false;
+    for (const Value value : function.insts()) has_gradient |= needs_quad(function, value);
+    if (!has_gradient) return sources;
     for (const Value value : function.insts().reversed()) {
         const Op op = function[value].op;
         if (sources.contains(value.index()) || needs_quad(function, value) || is_terminator(op) || is_write(op))
             for (const ir::VariableUse use : function.variables(value)) sources.insert(use.variable.index());
     }
+    const BitSet divergent = analysis::divergent_blocks(function);
+    for (const ir::Block block : function.blocks())
+        for (const Value value : function.body(block))
+            if (divergent.contains(block.index())) sources.erase(value.index());
     return sources;
 }
 

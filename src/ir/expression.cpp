@@ -39,6 +39,8 @@ Vector Expressions::read(unsigned precedence, unsigned depth) {
         if (found == std::end(operators) || found->precedence <= precedence) return left;
         const Token& mark = in_.take();
         Vector right = read(found->precedence, depth + 1);
+        if ((mark.is("<<") || mark.is(">>")) && right.element == Element::signed_ && left.element == Element::unsigned_)
+            right.element = left.element;
         if (found->is_swapped) std::swap(left, right);
         left = mark.is("*") ? math(mark).multiply(left, right) : math(mark).apply(found->ops, left, right);
     }

@@ -160,8 +160,8 @@ private:
         if (!(loaded_ar_ >> (is_other_channel && !chip_.runs_kernels() ? static_cast<unsigned>(inst.index_mode) : 0) &
               1))
             context_.error("AR is undefined: no earlier group of this clause loads it");
-        if (sel < gpr_addresses && chip_.has(Erratum::relative_forwarding))
-            context_.warn("only MOVA_GPR_INT and AL are known to index a GPR on ", chip_.name);
+        if (sel < gpr_addresses && chip_.has(Erratum::relative_forwarding) && !has_gpr_index_)
+            context_.warn("only MOVA_GPR_INT is known to index a GPR on ", chip_.name);
         uses_ar_ = true;
     }
 
@@ -243,8 +243,9 @@ private:
             temporaries_ |= temporary_bit(inst.gpr, inst.channel);
         if (op.kind == AluKind::mova) {
             if (uses_ar_) context_.error("the group that loads AR cannot use it");
-            // Before Evergreen, each vector slot loads its own channel.
-            const unsigned channel = chip_.runs_kernels() ? 0 : static_cast<unsigned>(inst.slot);
+            // Before Evergreen, each vector slot loads its own channel. MOVA_GPR_INT loads AR.x, as Mesa uses it.
+            has_gpr_index_ = inst.op == AluOp::MOVA_GPR_INT;
+            const unsigned channel = chip_.runs_kernels() || has_gpr_index_ ? 0 : static_cast<unsigned>(inst.slot);
             if (!chip_.is_cayman() || inst.gpr == 0) loaded_ar_ |= 1U << channel;
         }
         if (inst.is_lds()) enqueue(info(inst.lds_op).results);
@@ -272,6 +273,7 @@ private:
     unsigned temporaries_ = 0;     // a bit for each channel that has been written
     unsigned waiting_[2] = {};     // in the LDS queues
     unsigned loaded_ar_ = 0;       // a bit for each channel
+    bool has_gpr_index_ = false;   // the latest load was by MOVA_GPR_INT
     bool updates_mask_ = false;
 
     // Of the group in hand.

@@ -74,7 +74,7 @@ TEST_CASE("a fault in a shader is named") {
     CHECK(fault_in("pixel", "x = c.x") == "'c' is an output, which cannot be read");
     CHECK(fault_in("pixel", "p = 1") == "'p' is already defined");
     CHECK(fault_in("pixel", "x = mat2(1) * p") == "mat2 cannot be multiplied by vec3");
-    CHECK(fault_in("pixel", "x = " + std::string(300, '(')) == "the expression nests more than 200 deep");
+    CHECK(fault_in("pixel", "x = " + std::string(300, '-') + "p") == "the expression nests more than 200 deep");
     CHECK(fault_in("pixel", "uniform u: f32[2]\nc = u[2]") == "'u' has 2 elements");
     CHECK(fault_in("pixel", "uniform t: sampler2D\nc = sample(t, p)") == "'t' takes 2 coordinates here, not 3");
     CHECK(fault_in("pixel", "out d: f32 at 0") == "'d' has the location of 'c'");

@@ -205,7 +205,7 @@ TEST_CASE("an error in a body names its line, its column and its cause") {
     CHECK(body_error("add x, x") == "t:2:1: error: this gives 1 result, and the line names 0");
     CHECK(body_error("y = plus x, x") == "t:2:5: error: there is no operation 'plus'");
     CHECK(body_error("y = add.fast x, x") == "t:2:5: error: 'add' has no suffix '.fast'");
-    CHECK(body_error("y = x * x") == "t:2:7: error: stray '*'");
+    CHECK(body_error("y = x ? x") == "t:2:7: error: stray '?'");
     CHECK(body_error("y = local_id 0") == "t:2:14: error: expected x, y or z, not '0'");
     CHECK(body_error("y = load p") == "t:2:10: error: expected a type, not 'p'");
     CHECK(body_error("y = load i32 x") ==
@@ -230,7 +230,7 @@ TEST_CASE("an error in a declaration names its line, its column and its cause") 
     CHECK(error_of("").ends_with("or 'chip' before the end of the file"));
     CHECK(error_of("version 2") == "t:1:9: error: the file is in version 2 of the text form");
     CHECK(error_of("define void @f()") ==
-          "t:1:1: error: expected 'kernel', 'func', 'constant', 'local' or 'chip', not 'define'");
+          "t:1:1: error: expected 'kernel', 'vertex', 'pixel', 'func', 'constant', 'local' or 'chip', not 'define'");
     CHECK(error_of("func f() {\nreturn\n") == "t:1:10: error: this '{' is never closed");
     CHECK(error_of("func f()\nfunc f()") == "t:2:6: error: 'f' is already defined");
     CHECK(error_of("func f(a: i65)") == "t:1:11: error: expected a type, not 'i65'");

@@ -380,7 +380,7 @@ TEST_CASE("the rules of R600 and R700") {
         {"ALU: | y: MOVA ____, R0.x / x: MOV R0.x, C0[AR.x].x", "error: AR is undefined", "rv730"},
         {"ALU: | x: MOVA ____, R0.x", "error: a clause with MOVA needs USES_WATERFALL", "rv670"},
         {indexed + "x: MOV R0.x, R5.y", "", "rv670"},
-        {indexed + "x: MOV R0.x, R5.y", "warning: only MOVA_GPR_INT and AL are known to index a GPR", "rv635"},
+        {indexed + "x: MOV R0.x, R5.y", "warning: only MOVA_GPR_INT is known to index a GPR", "rv635"},
         {"ALU: | t: MOVA_GPR_INT ____, R0.x / x: MOV R1.x, R0.y / x: MOV R0.x, R1[AL].x", "error: R1.x is read just after", "rv635"},
         {"ALU: | x: MOV R1[AL].x, R0.y / x: MOV R0.x, R0.y", "warning: a read just after an indexed write", "rv770"},
         {"ALU: | x: MOV R1[AL].x, R0.y / x: NOP / x: MOV R0.x, R0.y", "", "rv770"},

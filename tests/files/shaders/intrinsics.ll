@@ -5,7 +5,7 @@ target triple = "r600--"
 
 define amdgpu_ps void @textures(<4 x float> inreg %p, <4 x i32> inreg %n) {
   %level = call <4 x float> @llvm.r600.txl(<4 x float> %p, i32 2, i32 30, i32 0, i32 18, i32 0, i32 1, i32 1, i32 1, i32 1)
-  %biased = call <4 x float> @llvm.r600.txb(<4 x float> %p, i32 0, i32 0, i32 0, i32 18, i32 1, i32 1, i32 1, i32 1, i32 1)
+  %biased = call <4 x float> @llvm.r600.txb(<4 x float> %p, i32 0, i32 0, i32 0, i32 20, i32 1, i32 1, i32 1, i32 1, i32 1)
   %dark = call <4 x float> @llvm.r600.texc(<4 x float> %p, i32 0, i32 0, i32 0, i32 19, i32 2, i32 1, i32 1, i32 1, i32 1)
   %dark.level = call <4 x float> @llvm.r600.txlc(<4 x float> %p, i32 0, i32 0, i32 0, i32 19, i32 2, i32 1, i32 1, i32 1, i32 1)
   %dark.biased = call <4 x float> @llvm.r600.txbc(<4 x float> %p, i32 0, i32 0, i32 0, i32 19, i32 2, i32 1, i32 1, i32 1, i32 1)
