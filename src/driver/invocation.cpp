@@ -63,6 +63,7 @@ mc::Object compile_object(Invocation& invocation, const Source& input) {
     const isa::Module compiled = compile(module, compiler, log.text);
     log.text += remarks.render(invocation.sources);
     mc::Object object = mc::encode_module(compiled);
+    object.position = input.whole();
     invocation.stopwatch.lap("encode");
     return object;
 }

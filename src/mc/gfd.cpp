@@ -251,8 +251,8 @@ GfdShader gfd_shader(const Object& object, const Function& function) {
     if (function.stage == Stage::kernel) refuse("it is no vertex or pixel shader");
     if (object.chip != &wii_u_chip())
         refuse(concat("it is for ", object.chip->name), "the Wii U's chip is -mcpu=latte");
-    if (!object.variables.empty() || object.functions[0].offset != 0)
-        refuse("there is constant data beside it", "make that a uniform");
+    // The compiler leaves a module's tables in it without names, and makes literals of what a shader reads from them.
+    if (!object.variables.empty()) refuse("there is constant data beside it", "make that a uniform");
     const ByteView program = object.bytes_of(function);
     if (function.header) return {*function.header, {program.begin(), program.end()}};
     const isa::Kernel shader{.program = decode_function(object, function),
