@@ -158,6 +158,8 @@ TEST_CASE_FIXTURE(Shell, "the example pair draws one picture in all its forms") 
     expect(lit + R"(terac run "$lit.vsh" "$lit.psh" "$lit.launch")", 0, "drew lit.png");
     const std::string same = R"( && terac run a.gsh "$lit.launch" -o - | cmp - lit.png)";
     expect(lit + R"(terac assemble --vsh="$lit.vsh" --psh="$lit.psh" a.gsh)" + same, 0);
+    for (const char* chip : {"r600", "cypress", "cayman"})
+        expect(concat(lit, R"(terac run "$lit.tir" "$lit.launch" -o - -mcpu=)", chip, " | cmp - lit.png"), 0);
     expect(lit + R"(terac assemble --vsh="$lit.vsh" --psh="$lit.tir" a.gsh)" + same, 0);
     expect(lit + R"(terac "$lit.tir" -o a.gsh)" + same, 0);
     // It reads a constant table.
