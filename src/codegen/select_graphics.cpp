@@ -84,7 +84,8 @@ private:
     // The GPR of one of the words, if the rest can join it there.
     void choose_tuple() {
         for (const Operand word : wanted_) {
-            if (!(tuple_ = tuple_of(word))) continue;
+            tuple_ = tuple_of(word);
+            if (!tuple_) continue;
             const auto others = std::ranges::count_if(wanted_, [&](Operand other) { return !is_in(other, tuple_); });
             if (others <= std::popcount(s_.spare_channels(tuple_))) return;
         }

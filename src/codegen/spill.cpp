@@ -96,6 +96,8 @@ private:
             for (const Inst& inst : f_.blocks[block].insts) {
                 for (const Operand source : inst.sources())
                     if (source.var()) states_[source.var()].weight += weight;
+                // A dot product or a texture's gradients may need more at once, beside the selector and a result.
+                limit_ = std::max(limit_, inst.source_count + 2);
                 const bool is_recipe = inst.kind == Kind::alu && inst.result_count == 1 && !info(inst.op).is_64_bit() &&
                                        std::ranges::none_of(inst.sources(), [](Operand source) {
                                            return static_cast<bool>(source.var());

@@ -65,7 +65,8 @@ void FunctionTranslator::receive_shader_inputs() {
     const auto read = [&](ir::Type leaf, unsigned component) {
         return out_.source(Op::input, leaf, static_cast<uint32_t>(4 * (inputs.size() - 1) + component));
     };
-    for (uint8_t index = 0; index < prototype_.parameters.size(); ++index) {
+    const auto count = static_cast<uint8_t>(prototype_.parameters.size());
+    for (uint8_t index = 0; index < count; ++index) {
         const TypeId argument = prototype_.parameters[index].type;
         const ir::Type leaf = types_[argument].leaf;
         if (types_[argument].kind != Kind::vector || types_[argument].count != 4 || !leaf.agrees_with(ir::i32))

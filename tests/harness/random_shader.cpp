@@ -75,8 +75,9 @@ private:
     void declare() {
         const Text chip =
             random_.among<Text>({"r600", "rv610", "rv670", "rv730", "rv770", "latte", "cedar", "cypress", "cayman"});
-        append(text_, "; shade: exactly\n; chips: ", chip, "\n; flags: -O", random_.among({0, 1, 2, 2, 2}), '\n',
-               is_pixel_ ? "pixel" : "vertex", " s {\n");
+        const bool spills = chip.starts_with('c') && random_.one_in(2);  // the older chips cannot
+        append(text_, "; shade: exactly\n; chips: ", chip, "\n; flags: ", spills ? "--max-gprs=10 -O" : "-O",
+               random_.among({0, 1, 2, 2, 2}), '\n', is_pixel_ ? "pixel" : "vertex", " s {\n");
         line("in a: vec4");
         line(concat("in b: vec3", is_pixel_ ? random_.among<Text>({"", " flat", " linear", " centroid"}) : ""));
         line("in n: ivec2");
