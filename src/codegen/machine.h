@@ -18,7 +18,7 @@ namespace terac::codegen {
 using Var = Id<struct VarTag>;
 // Variables that must share a GPR. The first few are R0 and those after it, which the launch fills.
 using Tuple = Id<struct TupleTag>;
-using Block = Id<struct BlockTag>;
+using Block = Id<struct MachineBlockTag>;
 
 // A bit for each channel.
 using Channels = uint8_t;
