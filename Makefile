@@ -10,7 +10,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion 
 # Folding and simulation must round after every operation, on every host.
 LANGUAGE := -std=c++20 -ffp-contract=off -Isrc -Iinclude
 TESTING  := -Itests -DTERAC_ROOT='"$(CURDIR)"' -DTERAC_BINARY='"$(abspath $(BUILD))/terac"'
-COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -ffunction-sections -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
+# The binary is static, so position-independent code would only make it slower to start.
+COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -fno-pie -ffunction-sections -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
 
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 
@@ -29,7 +30,7 @@ HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$
 all: $(BUILD)/terac ## build the compiler
 
 $(BUILD)/terac: $(call objects,src/driver/main.cpp) $(LIBRARY)
-	$(CXX) $(CXXFLAGS) $(LINK) $(LDFLAGS) $^ -o $@
+	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $^ -o $@
 
 $(BUILD)/obj/src/%.o: src/%.cpp
 	@mkdir -p $(@D)
@@ -45,10 +46,10 @@ $(TESTS): $(BUILD)/obj/%.o: %.cpp | have-doctest
 	$(COMPILE) $(TESTING) -O0 -c $< -o $@
 
 $(BUILD)/terac-tests: $(TESTS) $(HELPERS) $(LIBRARY)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+	$(CXX) $(CXXFLAGS) -no-pie $(LDFLAGS) $^ -o $@
 
 $(TOOLS): $(BUILD)/%: $(BUILD)/obj/tests/tools/%.o $(HELPERS) $(LIBRARY)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+	$(CXX) $(CXXFLAGS) -no-pie $(LDFLAGS) $^ -o $@
 
 have-doctest:
 	@echo '#include <doctest/doctest.h>' | $(CXX) $(CPPFLAGS) -x c++ -M - >/dev/null 2>&1 || \
