@@ -84,7 +84,7 @@ void ClauseWriter::begin_group() {
         group_.forwards[queue_a + popped_] = {result, {static_cast<uint16_t>(isa::sel::queue_a_pop + popped_)}};
         group_.begin();
         group_.set_source(group_.add_lane(AluOp::MOV, result), 0, Operand::of(result));
-        group_.try_add(single(AluOp::MOV, channels_of(result)), false);
+        group_.try_add(single(AluOp::MOV, channels_of(result)));
     }
 }
 
@@ -135,12 +135,11 @@ Member ClauseWriter::draft(const Inst& inst) {
     }
 }
 
-bool ClauseWriter::try_alu(const Inst& inst, bool may_fill_trans, Var last_read) {
+bool ClauseWriter::try_alu(const Inst& inst, Var last_read) {
     if ((inst.kind == Kind::predicate || inst.kind == Kind::kill) && needs_pause()) return false;
     const Member member = draft(inst);
     // The only reader of an LDS result takes it from the queue itself, and saves the move.
-    if (!(is_queued(last_read) && group_.try_replace(last_read, member)) && !group_.try_add(member, may_fill_trans))
-        return false;
+    if (!(is_queued(last_read) && group_.try_replace(last_read, member)) && !group_.try_add(member)) return false;
     has_barrier_ |= inst.kind == Kind::barrier;
     has_kill_ |= inst.kind == Kind::kill;
     return true;
@@ -161,7 +160,7 @@ bool ClauseWriter::try_lds(const Inst& inst, const Inst* partner) {
     lane.ports.allowed = 1;  // llc and Mesa use no other bank swizzle
     for (unsigned i = 0; i < inst.source_count; ++i) group_.set_source(lane, i, inst.source_array[i]);
     if (partner) group_.set_source(lane, 1, partner->source_array[0]);
-    if (!group_.try_add(single(AluOp::LDS_IDX_OP, any_channel), true)) return false;
+    if (!group_.try_add(single(AluOp::LDS_IDX_OP, any_channel))) return false;
     queued_ = results;
     return true;
 }
@@ -179,7 +178,7 @@ bool ClauseWriter::try_load_index(const Inst& access) {
     Lane& lane = group_.add_lane(op);
     group_.set_source(lane, 0, access.source_array[0]);
     if (op == AluOp::MOVA_GPR_INT) lane.inst.index_mode = isa::IndexMode::loop;
-    if (!group_.try_add(single(op, only(0)), true)) return false;
+    if (!group_.try_add(single(op, only(0)))) return false;
     index_ = access.source_array[0];
     index_op_ = op;
     index_is_unused_ = loads_index_ = true;
@@ -187,7 +186,7 @@ bool ClauseWriter::try_load_index(const Inst& access) {
 }
 
 // Forwarding does not see through an index, so a read may follow a write at once only if both or neither have one.
-bool ClauseWriter::try_array(const Inst& inst, bool may_fill_trans) {
+bool ClauseWriter::try_array(const Inst& inst) {
     const bool is_relative = static_cast<bool>(inst.source_array[0]), is_read = inst.kind == Kind::array_read;
     const auto way = static_cast<unsigned>(is_relative ? ArrayWrite::relative : ArrayWrite::plain);
     if (is_relative && (loads_index_ || !holds_index(inst))) return false;
@@ -210,8 +209,7 @@ bool ClauseWriter::try_array(const Inst& inst, bool may_fill_trans) {
         lane.inst.write = true;
         lane.inst.relative = is_relative;
     }
-    if (!group_.try_add(single(AluOp::MOV, is_read ? channels_of(lane.result) : only(column)), may_fill_trans))
-        return false;
+    if (!group_.try_add(single(AluOp::MOV, is_read ? channels_of(lane.result) : only(column)))) return false;
     if (!is_read) writes_array_ = ArrayWrite(static_cast<unsigned>(writes_array_) | way);
     uses_index_ |= is_relative;
     index_is_unused_ &= !is_relative;
@@ -256,7 +254,7 @@ void ClauseWriter::write_group(const std::array<Lane*, isa::slot_count>& slots) 
 }
 
 void ClauseWriter::end_group(const Group::Loads& loads) {
-    if (group_.is_empty()) try_alu({.op = AluOp::NOP}, false, {});
+    if (group_.is_empty()) try_alu({.op = AluOp::NOP}, {});
     if (open_ != CfOp::ALU) {
         fetched_.clear();
         begin_clause(CfOp::ALU, program_.groups.size());

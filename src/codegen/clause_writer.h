@@ -18,13 +18,13 @@ public:
     void begin_group();
     const Group& group() const { return group_; }
     // `last_read` is a source that nothing else will read, if there is one.
-    bool try_alu(const Inst& inst, bool may_fill_trans, Var last_read);
+    bool try_alu(const Inst& inst, Var last_read);
     // `partner` is another read of one word, to be made by the same operation.
     bool try_lds(const Inst& inst, const Inst* partner);
     bool can_load_index(const Inst& access) const { return access.source_array[0] && !holds_index(access); }
     // The access to the array can follow from the next group on.
     bool try_load_index(const Inst& access);
-    bool try_array(const Inst& inst, bool may_fill_trans);
+    bool try_array(const Inst& inst);
     // An empty group becomes a NOP, which lets a hazard pass.
     void end_group(const Group::Loads& loads);
 

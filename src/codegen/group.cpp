@@ -170,7 +170,7 @@ bool Group::fits(unsigned newcomer, unsigned trans) {
     return true;
 }
 
-bool Group::try_add(Member member, bool may_fill_trans) {
+bool Group::try_add(Member member) {
     // A queue is read only by a plain instruction in a vector slot.
     if (reads_queue_) member.may_be_trans = false;
     if (is_unreadable_ || (reads_queue_ && member.shape != Member::Shape::single)) return false;
@@ -178,7 +178,7 @@ bool Group::try_add(Member member, bool may_fill_trans) {
     members_[newcomer] = {member, static_cast<uint8_t>(lane_count_)};
 
     bool is_in = member.may_be_vector && member.width <= free_vector_slots() && fits(newcomer, trans_);
-    if (!is_in && has_free_trans() && (may_fill_trans || !member.may_be_vector)) {
+    if (!is_in && has_free_trans()) {
         is_in = member.may_be_trans && fits(newcomer, newcomer);
         for (unsigned other = newcomer; !is_in && member.may_be_vector && other-- > 0;)
             is_in = members_[other].may_be_trans && fits(newcomer, other);

@@ -59,8 +59,7 @@ public:
     void set_source(Lane& lane, unsigned index, Operand operand);
     // The same for a word of a constant buffer. Only in the constant file can AR be added.
     void set_uniform(Lane& lane, unsigned index, uint32_t word, bool is_relative);
-    // Slot t is taken by an instruction that has a choice only if `may_fill_trans`.
-    bool try_add(Member member, bool may_fill_trans);
+    bool try_add(Member member);
     // The same, in place of the member that writes `result`, which is a single one.
     bool try_replace(Var result, Member member);
 

@@ -179,16 +179,16 @@ private:
         return false;
     }
 
-    bool try_node(Node node, bool may_fill_trans) {
+    bool try_node(Node node) {
         const Inst& inst = graph_[node];
         if (inst.kind == Kind::array_read || inst.kind == Kind::array_write) {
             if (writer_.can_load_index(inst)) {
                 if (writer_.try_load_index(inst)) indexed_ = node;
                 return false;
             }
-            if (!writer_.try_array(inst, may_fill_trans)) return false;
+            if (!writer_.try_array(inst)) return false;
             if (inst.source_array[0]) indexed_ = {};
-        } else if (!writer_.try_alu(inst, may_fill_trans, queued_last_read(node))) {
+        } else if (!writer_.try_alu(inst, queued_last_read(node))) {
             return false;
         }
         place(node);
@@ -219,7 +219,7 @@ private:
         for (unsigned misfits = 0; rank != BitSet::none && misfits < max_misfits; rank = scarce(need).next(rank + 1)) {
             const Node node = ranked_[rank];
             if (!has_room_for(node)) continue;
-            if (need == Need::lds ? try_lds(node) : try_node(node, true)) return;
+            if (need == Need::lds ? try_lds(node) : try_node(node)) return;
             ++misfits;
         }
     }
@@ -228,7 +228,7 @@ private:
         const Group& group = writer_.group();
         writer_.begin_group();
         is_cramped_ = false;
-        if (indexed_) try_node(indexed_, true);
+        if (indexed_) try_node(indexed_);
         pack_scarce(Need::lds);
         pack_scarce(Need::trans_slot);
         unsigned misfits = 0;
@@ -236,7 +236,7 @@ private:
              node = top_.after(Queue::available, node)) {
             if (group.free_vector_slots() == 0 && !group.has_free_trans() && !writer_.has_queued()) break;
             if (is_scarce(node) || !has_room_for(node) || waits_for_index(graph_[node])) continue;
-            if (!try_node(node, true)) ++misfits;
+            if (!try_node(node)) ++misfits;
         }
 
         const bool is_idle = group.is_empty() && writer_.is_at_rest();

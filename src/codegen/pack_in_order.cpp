@@ -63,8 +63,8 @@ private:
 
     bool try_add(const Inst& inst) {
         if (inst.kind == Kind::lds) return writer_.try_lds(inst, nullptr);
-        if (inst.kind != Kind::array_read && inst.kind != Kind::array_write) return writer_.try_alu(inst, true, {});
-        if (!writer_.can_load_index(inst)) return writer_.try_array(inst, true);
+        if (inst.kind != Kind::array_read && inst.kind != Kind::array_write) return writer_.try_alu(inst, {});
+        if (!writer_.can_load_index(inst)) return writer_.try_array(inst);
         writer_.try_load_index(inst);
         return false;
     }

@@ -328,6 +328,11 @@ constexpr bool is_hardware(Op op) { return op >= Op::carry && op <= Op::from_hal
 constexpr bool is_compare(Op op) {
     return info(op).shape == Shape::int_compare || info(op).shape == Shape::float_compare;
 }
+// Whether a chain of it may be regrouped and reordered without a flag that allows it.
+constexpr bool is_associative(Op op) {
+    return op == Op::add || op == Op::mul || (op >= Op::and_ && op <= Op::xor_) || (op >= Op::smin && op <= Op::umax) ||
+           op == Op::fmin || op == Op::fmax;
+}
 constexpr bool is_atomic(Op op) { return info(op).shape == Shape::atomic || info(op).shape == Shape::atomic2; }
 constexpr bool is_access(Op op) { return op >= Op::load && op < Op::fence; }
 constexpr bool is_write(Op op) { return is_access(op) && op != Op::load; }

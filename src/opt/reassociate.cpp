@@ -37,23 +37,9 @@ struct Terms {
 
 // The operation that joins the terms of the instruction's tree, if it may have one.
 std::optional<Op> family_of(const Inst& inst) {
-    switch (inst.op) {
-    case Op::sub: return Op::add;
-    case Op::add:
-    case Op::mul:
-    case Op::and_:
-    case Op::or_:
-    case Op::xor_:
-    case Op::smin:
-    case Op::smax:
-    case Op::umin:
-    case Op::umax: return inst.op;
-    case Op::fmin:
-    case Op::fmax: return inst.type.bits() == 32 ? std::optional(inst.op) : std::nullopt;
-    case Op::fadd:
-    case Op::fmul: return has(inst.flags, Flags::reassociate) ? std::optional(inst.op) : std::nullopt;
-    default: return {};
-    }
+    if (inst.op == Op::sub) return Op::add;
+    const bool may_regroup = (inst.op == Op::fadd || inst.op == Op::fmul) && has(inst.flags, Flags::reassociate);
+    return may_regroup || (is_associative(inst.op) && inst.type.bits() <= 32) ? std::optional(inst.op) : std::nullopt;
 }
 
 // Joins the terms into one. `join` gives the value of a pair, whose second term is negative if only one is.

@@ -22,18 +22,8 @@ std::optional<Op> gathering_op(const Function& function, Value inst, Value parti
     const auto if_allowed = [&](Op as, bool is_in_place) {
         return is_in_place && has(function[inst].flags, Flags::reassociate) ? std::optional(as) : std::nullopt;
     };
+    if (is_associative(op)) return function.type(inst).is_pointer() ? std::nullopt : std::optional(op);
     switch (op) {
-    case Op::add:
-    case Op::mul:
-    case Op::and_:
-    case Op::or_:
-    case Op::xor_:
-    case Op::smin:
-    case Op::smax:
-    case Op::umin:
-    case Op::umax:
-    case Op::fmin:
-    case Op::fmax: return function.type(inst).is_pointer() ? std::nullopt : std::optional(op);
     case Op::sub: return function.operand(inst, 0) == partial ? std::optional(Op::add) : std::nullopt;
     case Op::fadd:
     case Op::fmul: return if_allowed(op, true);
