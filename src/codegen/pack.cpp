@@ -200,7 +200,8 @@ private:
         const auto is_word_read = [&](Node other) { return graph_[other].lds_op == isa::LdsOp::LDS_READ_RET; };
         uint32_t rank = top_.rank(node);
         for (unsigned tried = 0; is_word_read(node) && tried < max_partners; ++tried) {
-            if ((rank = scarce(Need::lds).next(rank + 1)) == BitSet::none) break;
+            rank = scarce(Need::lds).next(rank + 1);
+            if (rank == BitSet::none) break;
             const Node partner = ranked_[rank];
             if (!is_word_read(partner) || !has_room_for(partner) || !writer_.try_lds(graph_[node], &graph_[partner]))
                 continue;
