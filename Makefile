@@ -2,7 +2,8 @@
 
 BUILD        ?= build
 CXXFLAGS     ?= -O2
-LINK         ?= -static -Wl,--gc-sections
+# Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults.
+LINK         ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY   ?= clang-tidy-19
 

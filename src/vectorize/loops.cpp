@@ -18,7 +18,7 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t max_loop_insts = 2048;
+constexpr uint32_t max_loop_insts = 1024;
 constexpr uint32_t max_growth = 8192;  // instructions, in one kernel
 
 Value identity(Builder& out, Op op, Value partial) {
