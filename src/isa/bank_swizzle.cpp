@@ -117,7 +117,7 @@ std::optional<uint8_t> Ports::claim(const SlotReads& reads, bool is_trans) {
     const auto& [a, b, c] = reads.sources;
     const bool shares_read = !is_trans && a.kind == Kind::gpr && a.channel == b.channel && a.identity == b.identity;
     const bool needs_port[] = {a.kind == Kind::gpr, b.kind == Kind::gpr && !shares_read, c.kind == Kind::gpr};
-    for (uint8_t swizzle = 0; swizzle < table.size(); ++swizzle) {
+    for (unsigned swizzle = 0; swizzle < table.size(); ++swizzle) {
         if (!(reads.allowed >> swizzle & 1) || (is_trans && !leaves_room_for_constants(reads, table[swizzle])))
             continue;
         auto holders = holders_;
@@ -130,7 +130,7 @@ std::optional<uint8_t> Ports::claim(const SlotReads& reads, bool is_trans) {
         }
         if (!fits) continue;
         holders_ = holders;
-        return swizzle;
+        return static_cast<uint8_t>(swizzle);
     }
     return {};
 }

@@ -27,8 +27,12 @@ private:
         ir::Value word;
     };
 
+    using Pieces = std::vector<Piece>;
+
+    ir::Value uncut(Pieces::const_iterator first);
+
     ir::Builder& out_;
-    std::vector<Piece> pieces_;
+    Pieces pieces_;
 };
 
 }  // namespace terac::lower
