@@ -30,7 +30,6 @@ inline Timing timing_of(const ir::Function& function, ir::Value value) {
     case fptosi:
     case fptoui: return {2};
     case load:
-        return {function[value].space == ir::Space::local || function[value].space == ir::Space::registers ? 1U : 0U};
     case store:
         return {function[value].space == ir::Space::local || function[value].space == ir::Space::registers ? 1U : 0U};
     case fneg:

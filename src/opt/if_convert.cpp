@@ -117,8 +117,10 @@ private:
     void plan(Block block) {
         Plan& plan = plans_[block];
         plan.cost = f_.is(f_.terminator(block), Op::return_) ? too_costly : 1;
-        for (const Value inst : f_.body(block))
-            if ((plan.cost += cost_of(f_, inst)) > max_arm_cost) break;
+        for (const Value inst : f_.body(block)) {
+            if (plan.cost > max_arm_cost) break;
+            plan.cost += cost_of(f_, inst);
+        }
         const std::span<const Block> successors = f_.successors(block);
         if (successors.size() < 2 || !(try_absorbing(block, {true, true}) || try_absorbing(block, {true, false}) ||
                                        try_absorbing(block, {false, true})))

@@ -1,6 +1,7 @@
 #include "support/source.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "support/text.h"
 
@@ -43,7 +44,7 @@ std::string Place::name() const {
 Place Sources::locate(Position position, const Place& earlier) const {
     if (!position || position >= next_) return {};
     const Source& source = *--std::ranges::upper_bound(sources_, position, {}, &Source::whole);
-    const Position first = source.at(source.text().data());
+    const Position first = source.at(std::to_address(source.text().begin()));
     if (position < first) return {&source};
     const Place from = earlier.source == &source && earlier.line != 0 ? earlier : Place{&source, 1};
     const std::string_view before = source.text().substr(0, position.index() - first.index());

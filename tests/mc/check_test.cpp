@@ -346,8 +346,8 @@ TEST_CASE("the rules of shaders") {
             {"EXP: PIX8, R0" + pixel, "error: an export goes to", chip},
             {"EXP: PIX0, R0", "warning: the hardware waits for an EXP_DONE of PIX", chip},
             {"EXP_DONE: PARAM0, R0" + pixel, "error: a pixel shader cannot export PARAM", chip},
-            {"TEX: | " + gradients + sample + pixel, "", chip},
-            {"TEX: | " + gradients + "TEX: | " + sample + pixel, "warning: SAMPLE_G is only known to work after", chip},
+            {concat("TEX: | ", gradients, sample, pixel), "", chip},
+            {concat("TEX: | ", gradients, "TEX: | ", sample, pixel), "warning: SAMPLE_G is only known to work after", chip},
         });
     }
     const std::string half = "ALU: | x: INTERP_X R1.x, R0.y, SEL(448) VEC_210 | y: INTERP_X ____, R0.x, ";
