@@ -15,7 +15,7 @@ constexpr unsigned max_partners = 4;      // LDS reads that are tried as the sec
 constexpr unsigned max_index_users = 64;  // nodes that are searched for one that can still use AR
 
 // What a node competes for.
-enum class Need : uint8_t { any_slot, vector_slot, trans_slot, lds, clause };
+enum class Need : uint8_t { plain_slot, trans_slot, lds, clause };
 
 class Packer {
 public:
@@ -43,10 +43,7 @@ private:
     Need need_of(const Inst& inst) const {
         if (!runs_in_alu(inst.kind)) return Need::clause;
         if (inst.kind == Kind::lds) return Need::lds;
-        const isa::Slots allowed = slots(chip_, inst.op);
-        return allowed == isa::Slots::trans ? Need::trans_slot
-               : allowed == isa::Slots::any ? Need::any_slot
-                                            : Need::vector_slot;
+        return slots(chip_, inst.op) == isa::Slots::trans ? Need::trans_slot : Need::plain_slot;
     }
     bool is_export(Node node) const { return graph_[node].kind == Kind::export_; }
 

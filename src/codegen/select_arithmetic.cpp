@@ -91,7 +91,6 @@ constexpr auto row_by_op = [] {
     return table;
 }();
 
-constexpr uint32_t sign_bit = 0x80000000;
 constexpr uint32_t float_one = 0x3F800000;
 
 Operand immediate(uint64_t bits) { return Operand::constant(static_cast<uint32_t>(bits)); }

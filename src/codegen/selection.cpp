@@ -14,8 +14,6 @@ using ir::Value;
 
 namespace {
 
-constexpr uint32_t sign_bit = 0x80000000;
-
 // Where the launch's sizes lie in the argument buffer.
 constexpr uint32_t group_count_word = 0, global_size_word = 3, local_size_word = 6;
 

@@ -59,16 +59,7 @@ uint64_t unmasked_ones(const Function& function, const Operation& operation) {
     case Op::blend: return (a & b) | (function.ones(z) & ~function.constant(x).value_or(0));
     case Op::fabs: return a & ~type.sign_bit();
     case Op::uitofp: return ~type.sign_bit();
-    case Op::bswap:
-    case Op::bitreverse:
-    case Op::zext:
-    case Op::sext:
-    case Op::trunc:
-    case Op::bitcast:
-    case Op::pack:
-    case Op::low:
-    case Op::high: return moved();
-    default: return unknown;
+    default: return only_moves_bits(operation.op) ? moved() : unknown;
     }
 }
 

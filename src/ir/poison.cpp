@@ -51,17 +51,8 @@ uint64_t spread(Op op, Type result, Type operand, Datum a, Datum b, Datum c) {
     case Op::fshl:
     case Op::fshr: return c.poison != 0 ? all : moved(b.poison, c.bits);
     case Op::from_half: return (a.poison & f16.mask()) != 0 ? all : 0;
-    case Op::fabs:
-    case Op::bswap:
-    case Op::bitreverse:
-    case Op::zext:
-    case Op::sext:
-    case Op::trunc:
-    case Op::bitcast:
-    case Op::pack:
-    case Op::low:
-    case Op::high: return moved(b.poison);
-    default: return all;
+    case Op::fabs: return moved(b.poison);
+    default: return only_moves_bits(op) ? moved(b.poison) : all;
     }
 }
 
