@@ -11,8 +11,9 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion 
 # Folding and simulation must round after every operation, on every host.
 LANGUAGE := -std=c++20 -ffp-contract=off -Isrc -Iinclude
 TESTING  := -Itests -DTERAC_ROOT='"$(CURDIR)"' -DTERAC_BINARY='"$(abspath $(BUILD))/terac"'
-# The binary is static, so position-independent code would only make it slower to start.
-COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) -fno-pie -ffunction-sections -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
+# The objects also make the library, which may end up in a shared one. Hidden symbols keep that free of cost.
+SECTIONS := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
+COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) $(SECTIONS) -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
 
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 
