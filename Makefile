@@ -19,7 +19,7 @@ objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 
 CODE    := $(sort $(shell find $(wildcard src include tests) -name '*.cpp' -o -name '*.h'))
 SOURCES := $(filter %.cpp,$(CODE))
-LIBRARY := $(call objects,$(filter-out src/driver/main.cpp,$(filter src/%,$(SOURCES))))
+LIBRARY := $(call objects,$(filter-out src/cli/main.cpp,$(filter src/%,$(SOURCES))))
 # A file of tests/tools/ is a program; any other file of tests/ is a test, or a helper that all of them may use.
 TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
@@ -31,7 +31,7 @@ HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$
 
 all: $(BUILD)/terac ## build the compiler
 
-$(BUILD)/terac: $(call objects,src/driver/main.cpp) $(LIBRARY)
+$(BUILD)/terac: $(call objects,src/cli/main.cpp) $(LIBRARY)
 	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $^ -o $@
 
 $(BUILD)/obj/src/%.o: src/%.cpp

@@ -23,7 +23,9 @@ bool may_use(const std::string& folder, const std::string& other) {
         {"vectorize", {"analysis", "isa"}},
         {"lower", {"analysis", "isa"}},
         {"codegen", {"analysis", "isa"}},
-        {"driver", {"sim", "llvm", "opt", "vectorize", "lower", "codegen"}},
+        {"driver", {"mc", "llvm", "opt", "vectorize", "lower", "codegen"}},
+        {"launch", {"sim", "ir"}},
+        {"cli", {"driver", "launch"}},
     };
     return folder == other || std::ranges::any_of(uses.at(folder), [&](auto& used) { return may_use(used, other); });
 }

@@ -22,7 +22,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 Call::Result read_result(ir::Tokens& in, ir::Type type) {
-    using driver::ElementType;
+    using launch::ElementType;
     const ir::Literal literal = in.literal();
     const ElementType as_float = type == ir::f16   ? ElementType::f16
                                  : type == ir::f32 ? ElementType::f32
@@ -67,7 +67,7 @@ Directives read_directives(Sources& sources, const Source& test) {
     std::string launch;  // blank lines lead it, so that its errors name the right line of the test
     const auto end_launch = [&] {
         if (launch.empty()) return;
-        directives.launches.push_back(driver::parse_launch(sources.add(test.name(), std::exchange(launch, {}))));
+        directives.launches.push_back(launch::parse_launch(sources.add(test.name(), std::exchange(launch, {}))));
     };
     size_t lines_before = 0;
     for (std::string_view rest = test.text(); !rest.empty(); ++lines_before) {

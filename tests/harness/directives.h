@@ -1,8 +1,8 @@
 // What the comments of a file test ask for. docs/testing.md describes them.
 #pragma once
 
-#include "driver/launch.h"
 #include "ir/module.h"
+#include "launch/launch.h"
 
 namespace terac::harness {
 
@@ -15,7 +15,7 @@ struct Directive {
 // `run: function(arguments) == results`, perhaps `within N ulp`.
 struct Call {
     struct Result {
-        driver::ElementType type;  // a float in hex is compared as an integer
+        launch::ElementType type;  // a float in hex is compared as an integer
         uint64_t bits;
     };
 
@@ -23,12 +23,12 @@ struct Call {
     ir::FunctionId function;
     std::vector<uint64_t> arguments;
     std::vector<Result> results;
-    driver::Tolerance tolerance;
+    launch::Tolerance tolerance;
 };
 
 struct Directives {
     std::vector<Directive> runs, shades, expects, rejects, limits, errors, chips, flags;
-    std::vector<driver::Launch> launches;
+    std::vector<launch::Launch> launches;
 };
 
 // Throws an Error for a directive that it does not know, and for a file that asks for nothing.

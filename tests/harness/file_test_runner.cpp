@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/options.h"
 #include "driver/compile.h"
 #include "driver/front_end.h"
-#include "driver/interpretation.h"
-#include "driver/options.h"
-#include "driver/simulation.h"
 #include "harness/directives.h"
 #include "harness/shading.h"
 #include "ir/builder.h"
 #include "ir/verifier.h"
+#include "launch/interpretation.h"
+#include "launch/simulation.h"
 #include "mc/check.h"
 #include "mc/disassembler.h"
 #include "mc/statistics.h"
@@ -20,8 +20,8 @@
 namespace terac::harness {
 namespace {
 
-using driver::ElementType;
-using driver::Launch;
+using launch::ElementType;
+using launch::Launch;
 
 // The calls of one function are the lanes of one launch, so nothing folds away and they diverge.
 struct Trial {
@@ -60,21 +60,21 @@ Launch launch_of(const std::vector<Call>& calls, std::string kernel) {
     Launch launch{.position = calls[0].position, .kernel = std::move(kernel)};
     launch.grid.global[0] = launch.grid.local[0] = static_cast<uint32_t>(calls.size());
     for (const Memory& memory :
-         {driver::make_elements(ElementType::u64, arguments.size(), [&](size_t i) { return arguments[i]; }),
+         {launch::make_elements(ElementType::u64, arguments.size(), [&](size_t i) { return arguments[i]; }),
           Memory::undefined(8 * calls.size() * calls[0].results.size())})
-        launch.arguments.push_back({driver::Argument::Kind::buffer, launch.position, ElementType::u64, memory});
+        launch.arguments.push_back({launch::Argument::Kind::buffer, launch.position, ElementType::u64, memory});
     return launch;
 }
 
 void require_results(const Trial& trial, const Dispatch& dispatch) {
-    if (const auto unmet = driver::unmet_expectations(trial.launch, dispatch); !unmet.empty()) throw Error(unmet[0]);
+    if (const auto unmet = launch::unmet_expectations(trial.launch, dispatch); !unmet.empty()) throw Error(unmet[0]);
     size_t index = 0;
     for (const Call& call : trial.calls) {
         for (size_t k = 0; k < call.results.size(); ++k) {
             const auto [type, wanted] = call.results[k];
-            const auto actual = driver::element_at(dispatch.buffers[1].memory, ElementType::u64, index++);
-            if (actual && driver::matches(type, *actual, wanted, call.tolerance)) continue;
-            const bool in_hex = actual && !driver::is_float(type);
+            const auto actual = launch::element_at(dispatch.buffers[1].memory, ElementType::u64, index++);
+            if (actual && launch::matches(type, *actual, wanted, call.tolerance)) continue;
+            const bool in_hex = actual && !launch::is_float(type);
             throw Error(call.position,
                         concat("result ", k, " is ", in_hex ? concat(Hex{*actual}) : format_element(type, actual)));
         }
@@ -112,7 +112,7 @@ void require_limit(const Directive& limit, const mc::Statistics& stats) {
         {"scratch_bytes", stats.resources.scratch_bytes},
     };
     const std::vector<std::string_view> words = words_of(limit.text);
-    const auto most = words.size() == 2 ? driver::parse_element(ElementType::u32, words[1]) : std::nullopt;
+    const auto most = words.size() == 2 ? launch::parse_element(ElementType::u32, words[1]) : std::nullopt;
     if (!most || !figures.contains(words[0])) throw Error(limit.position, "a limit is a figure's name and a number");
     if (figures.at(words[0]) > *most) throw Error(limit.position, concat(words[0], " is ", figures.at(words[0])));
 }
@@ -129,7 +129,7 @@ public:
             return {};
         } catch (const Error& error) {
             return sources_.render(error.diagnostic()) + stage_;
-        } catch (const driver::UsageError& error) {
+        } catch (const cli::UsageError& error) {
             return error.message;
         }
     }
@@ -155,7 +155,7 @@ private:
         ir::verify(module_);
         stage_ = "in the interpreter\n";
         for (Trial& trial : trials_)
-            require_results(trial, trial.interpreted = driver::interpret(module_, trial.launch));
+            require_results(trial, trial.interpreted = launch::interpret(module_, trial.launch));
 
         for (const ir::FunctionId id : module_.functions.ids())
             if (module_.functions[id].signature.is_shader() && !directives_.shades.empty())
@@ -191,15 +191,15 @@ private:
     }
 
     mc::Object run_compiled(const std::string& flags) const {
-        driver::Options options = driver::parse_options(
-            words_of(flags), driver::common_options | driver::compiler_options | driver::run_options);
+        cli::Options options =
+            cli::parse_options(words_of(flags), cli::common_options | cli::compiler_options | cli::run_options);
         options.compiler.chip = options.chip;
         options.compiler.verify = true;
         std::string log;
         mc::Object object = mc::encode_module(driver::compile(module_, options.compiler, log));
         if (const mc::Diagnostics faults = mc::check(object); !faults.empty()) throw Error(faults[0]);
         for (const Trial& trial : trials_) {
-            const driver::Simulation simulation = driver::simulate(object, trial.launch, options.simulator);
+            const launch::Simulation simulation = launch::simulate(object, trial.launch, options.simulator);
             if (!simulation.report.warnings.empty()) throw Error(simulation.report.warnings[0]);
             require_results(trial, simulation.dispatch);
             require_agreement(trial, simulation.dispatch);

@@ -16,8 +16,8 @@
 namespace terac::harness {
 namespace {
 
-using driver::Argument;
-using driver::ElementType;
+using launch::Argument;
+using launch::ElementType;
 using Words = std::vector<std::string>;
 using Section = std::multimap<std::string, std::string>;
 
@@ -160,7 +160,7 @@ void read_image(Argument& argument, const Words& words, bool is_output) {
 }
 
 // INDEX [buffer] TYPE VALUES... [tolerance AMOUNT [ulp]]
-void read_argument(driver::Launch& launch, const std::string& text, bool is_output) {
+void read_argument(launch::Launch& launch, const std::string& text, bool is_output) {
     const Words words = split(text);
     const size_t index = std::stoul(words.at(0));
     if (index >= launch.arguments.size()) launch.arguments.resize(index + 1);
@@ -183,7 +183,7 @@ void read_argument(driver::Launch& launch, const std::string& text, bool is_outp
         if (argument.memory.size() == 0) argument.memory = Memory(std::vector<uint8_t>(size, junk));
         argument.expected = {.memory = fill(shape, values)};
         if (tolerance == words.end()) return;
-        driver::Tolerance& allowed = argument.expected->tolerance;
+        launch::Tolerance& allowed = argument.expected->tolerance;
         (words.back() == "ulp" ? allowed.ulps : allowed.absolute) = std::stod(tolerance[1]);
     }
 }
@@ -202,7 +202,7 @@ PiglitCase read_case(const Section& config, const Section& test) {
     };
     read_size("global_size", grid.global);
     read_size("global_offset", grid.offset);
-    if (!read_size("local_size", grid.local)) grid.local = driver::default_local_size(grid.global);
+    if (!read_size("local_size", grid.local)) grid.local = launch::default_local_size(grid.global);
     for (const auto& [key, text] : test) {  // "arg_in" sorts first
         if (key == "arg_in" || key == "arg_out") read_argument(result.launch, text, key == "arg_out");
     }
@@ -210,7 +210,7 @@ PiglitCase read_case(const Section& config, const Section& test) {
 }
 
 // An input may be a scalar for each vector of the output.
-std::string inputs_at(const driver::Launch& launch, size_t element, size_t outputs) {
+std::string inputs_at(const launch::Launch& launch, size_t element, size_t outputs) {
     std::string text;
     for (const Argument& input : launch.arguments) {
         if (input.expected) continue;
@@ -220,7 +220,7 @@ std::string inputs_at(const driver::Launch& launch, size_t element, size_t outpu
     return text;
 }
 
-void correct(const std::string& test, driver::Launch& launch) {
+void correct(const std::string& test, launch::Launch& launch) {
     if (std::ranges::count(overrunning_tests, test) != 0 ||
         std::ranges::count(overrunning_kernels, launch.kernel) != 0) {
         for (Argument& argument : launch.arguments) {

@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "driver/launch.h"
+#include "launch/launch.h"
 
 namespace terac::harness {
 
 struct PiglitCase {
     std::string name;
-    driver::Launch launch;
+    launch::Launch launch;
 };
 
 struct PiglitTest {

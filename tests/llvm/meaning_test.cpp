@@ -7,9 +7,9 @@
 #include <cmath>
 #include <functional>
 
-#include "driver/interpretation.h"
 #include "harness/random.h"
 #include "ir/verifier.h"
+#include "launch/interpretation.h"
 #include "llvm/reader.h"
 #include "support/text.h"
 
@@ -32,9 +32,9 @@ public:
     }
 
     Bytes operator()(const Bytes& buffer) const {
-        driver::Launch launch;
-        launch.arguments.push_back({.kind = driver::Argument::Kind::buffer, .memory = Memory(buffer)});
-        const Memory memory = driver::interpret(module_, launch).buffers[0].memory;
+        launch::Launch launch;
+        launch.arguments.push_back({.kind = launch::Argument::Kind::buffer, .memory = Memory(buffer)});
+        const Memory memory = launch::interpret(module_, launch).buffers[0].memory;
         REQUIRE(std::ranges::count(memory.poison, 0) == memory.size());
         return memory.bytes;
     }

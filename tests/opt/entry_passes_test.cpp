@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "driver/interpretation.h"
 #include "harness/directives.h"
 #include "harness/random.h"
 #include "harness/random_program.h"
 #include "ir/parser.h"
 #include "ir/uses.h"
 #include "ir/verifier.h"
+#include "launch/interpretation.h"
 #include "opt/inline.h"
 #include "opt/promote.h"
 #include "opt/reduce.h"
@@ -106,8 +106,8 @@ TEST_CASE("the passes keep the results of random programs") {
         Module after = before;
         for (const FunctionId id : before.functions.ids())
             if (before.functions[id].signature.is_kernel) after.functions[id] = after_passes(before, id);
-        const driver::Launch launch = harness::read_directives(sources, source).launches.at(0);
-        const Dispatch expected = driver::interpret(before, launch), actual = driver::interpret(after, launch);
+        const launch::Launch launch = harness::read_directives(sources, source).launches.at(0);
+        const Dispatch expected = launch::interpret(before, launch), actual = launch::interpret(after, launch);
         for (size_t i = 0; i < expected.buffers.size(); ++i) {
             REQUIRE(actual.buffers[i].memory.bytes == expected.buffers[i].memory.bytes);
             REQUIRE(actual.buffers[i].memory.poison == expected.buffers[i].memory.poison);

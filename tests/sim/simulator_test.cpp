@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "driver/simulation.h"
 #include "isa/usage.h"
+#include "launch/simulation.h"
 #include "mc/assembler.h"
 #include "mc/parse_program.h"
 #include "support/text.h"
@@ -38,20 +38,20 @@ mc::Object encode_unchecked(const Source& listing, const Setup& setup) {
     return object;
 }
 
-driver::Simulation simulate(const std::string& listing, const Setup& setup) {
+launch::Simulation simulate(const std::string& listing, const Setup& setup) {
     Sources sources;
-    return driver::simulate(encode_unchecked(sources.add("k.s", listing), setup),
-                            driver::parse_launch(sources.add("k.launch", setup.launch)), setup.options);
+    return launch::simulate(encode_unchecked(sources.add("k.s", listing), setup),
+                            launch::parse_launch(sources.add("k.launch", setup.launch)), setup.options);
 }
 
 // The last four words of the first buffer and any warnings, or the fault.
 std::string run(const std::string& listing, const Setup& setup = {}) {
     try {
-        const driver::Simulation simulation = simulate(listing, setup);
+        const launch::Simulation simulation = simulate(listing, setup);
         const Memory& memory = simulation.dispatch.buffers.at(0).memory;
         std::string text;
         for (size_t i = std::max(memory.size() / 4, 4U) - 4; i < memory.size() / 4; ++i) {
-            using enum driver::ElementType;
+            using enum launch::ElementType;
             append(text, text.empty() ? "" : " ", format_element(i32, element_at(memory, i32, i)));
         }
         for (const Diagnostic& warning : simulation.report.warnings) append(text, "; ", warning.message);
@@ -391,7 +391,7 @@ TEST_CASE("simulator: a fault names its line, its instruction and its work-item"
     REQUIRE(diagnostics.empty());
     std::string message;
     try {
-        driver::simulate(object, driver::parse_launch(sources.add("k.launch", "global 2 3")));
+        launch::simulate(object, launch::parse_launch(sources.add("k.launch", "global 2 3")));
     } catch (const Error& error) {
         message = sources.render(error.diagnostic());
     }

@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <optional>
 
-#include "driver/files.h"
-#include "driver/simulation.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
 #include "harness/speed.h"
+#include "launch/simulation.h"
 #include "mc/elf.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace {
@@ -94,12 +94,12 @@ private:
 
 // Each buffer must end as in expected/LAUNCH.INDEX.bin. Without that file it must not change, unless the launch has its
 // own expectations.
-void expect_stored_results(driver::Launch& launch, const fs::path& path) {
+void expect_stored_results(launch::Launch& launch, const fs::path& path) {
     const bool has_own =
         std::ranges::any_of(launch.arguments, [](auto& argument) { return argument.expected.has_value(); });
     for (size_t i = 0; i < launch.arguments.size() && !has_own; ++i) {
-        driver::Argument& argument = launch.arguments[i];
-        if (argument.kind != driver::Argument::Kind::buffer) continue;
+        launch::Argument& argument = launch.arguments[i];
+        if (argument.kind != launch::Argument::Kind::buffer) continue;
         const fs::path stored = path.parent_path() / "expected" / concat(path.stem().string(), '.', i, ".bin");
         if (!fs::exists(stored)) {
             argument.expected = {.memory = argument.memory};
@@ -176,11 +176,11 @@ private:
         return table.finish("compiled");
     }
 
-    static Measurement simulate(const char* compiler, const driver::Launch& launch, const fs::path& object) {
+    static Measurement simulate(const char* compiler, const launch::Launch& launch, const fs::path& object) {
         try {
             Sources sources;
-            const auto simulation = driver::simulate(mc::read_elf(driver::read_file(sources, object)), launch);
-            const std::vector<Diagnostic> unmet = driver::unmet_expectations(launch, simulation.dispatch);
+            const auto simulation = launch::simulate(mc::read_elf(read_file(sources, object)), launch);
+            const std::vector<Diagnostic> unmet = launch::unmet_expectations(launch, simulation.dispatch);
             if (!unmet.empty()) return {.failure = concat(compiler, ": wrong: ", unmet.front().message)};
             const sim::Counts& counts = simulation.report.counts;
             return {{double(counts.alu_groups), double(simulation.group_bound), double(counts.fetches),
@@ -190,7 +190,7 @@ private:
         }
     }
 
-    Measurement launch_with_terac(const driver::Launch& launch, const fs::path& ir) const {
+    Measurement launch_with_terac(const launch::Launch& launch, const fs::path& ir) const {
         const harness::ProcessResult compiled = harness::run_process(terac_command(ir));
         if (!compiled.succeeded()) return {.failure = "terac: " + compiled.failure()};
         const std::string complaint = harness::check_object(new_object(ir));
@@ -202,9 +202,9 @@ private:
         Table table("launch", {"ALU groups", "their lower bound", "fetches", "GPRs", "estimated cycles"}, 0);
         for (const fs::path& path : selected_files(settings_["LAUNCHES"], ".launch")) {
             Sources sources;
-            driver::Launch launch;
+            launch::Launch launch;
             try {
-                launch = driver::parse_launch(driver::read_file(sources, path));
+                launch = launch::parse_launch(read_file(sources, path));
             } catch (const Error& error) {
                 table.add(path.stem(), {.failure = error.what()}, {.failure = error.what()});
                 continue;

@@ -4,15 +4,15 @@
 #include <array>
 #include <cstdio>
 
-#include "driver/files.h"
 #include "driver/front_end.h"
-#include "driver/interpretation.h"
-#include "driver/simulation.h"
 #include "harness/piglit.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
 #include "ir/verifier.h"
+#include "launch/interpretation.h"
+#include "launch/simulation.h"
 #include "mc/elf.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace {
@@ -50,7 +50,7 @@ Result judge_cases(const PiglitTest& test, Run run) {
     std::vector<Diagnostic> warnings;
     for (const auto& [name, launch] : test.cases) {
         try {
-            const std::vector<Diagnostic> unmet = driver::unmet_expectations(launch, run(launch, warnings));
+            const std::vector<Diagnostic> unmet = launch::unmet_expectations(launch, run(launch, warnings));
             if (!unmet.empty()) return {wrong, concat(name, ": ", unmet.front().message)};
         } catch (const Error& error) {
             return {fault, concat(name, ": ", describe(error.diagnostic()))};
@@ -154,9 +154,9 @@ private:
     Result simulate(const PiglitTest& test, const fs::path& object_path) const {
         return in_child([&] {
             Sources sources;
-            const mc::Object object = mc::read_elf(driver::read_file(sources, object_path));
-            return judge_cases(test, [&](const driver::Launch& launch, std::vector<Diagnostic>& warnings) {
-                driver::Simulation simulation = driver::simulate(object, launch, options_);
+            const mc::Object object = mc::read_elf(read_file(sources, object_path));
+            return judge_cases(test, [&](const launch::Launch& launch, std::vector<Diagnostic>& warnings) {
+                launch::Simulation simulation = launch::simulate(object, launch, options_);
                 std::ranges::move(simulation.report.warnings, std::back_inserter(warnings));
                 return std::move(simulation.dispatch);
             });
@@ -166,9 +166,9 @@ private:
     static Result interpret(const PiglitTest& test, const fs::path& ir) {
         return in_child([&] {
             Sources sources;
-            const ir::Module module = driver::read_module(driver::read_file(sources, ir));
+            const ir::Module module = driver::read_module(read_file(sources, ir));
             ir::verify(module);
-            return judge_cases(test, [&](const auto& launch, auto&) { return driver::interpret(module, launch); });
+            return judge_cases(test, [&](const auto& launch, auto&) { return launch::interpret(module, launch); });
         });
     }
 

@@ -5,11 +5,11 @@
 #include <cstdio>
 #include <functional>
 
-#include "driver/files.h"
 #include "harness/file_test_runner.h"
 #include "harness/process.h"
 #include "harness/random_program.h"
 #include "harness/settings.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace {
@@ -98,7 +98,7 @@ void shrink(uint64_t seed, const std::string& kind, const std::filesystem::path&
     const std::string path = folder / concat(seed, ".tir"),
                       text = shrink_lines(shrink_parts(recipe_of(seed), still_fails), still_fails);
     std::filesystem::create_directories(folder);
-    driver::write_file(path, text);
+    write_file(path, text);
     std::printf("%s, %td lines:\n%s\n", path.c_str(), std::ranges::count(text, '\n'), failure_of(text).c_str());
     std::fflush(stdout);
 }

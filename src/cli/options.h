@@ -1,0 +1,59 @@
+// The words of a command line, parsed.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/compile.h"
+#include "isa/chip.h"
+#include "sim/simulator.h"
+
+namespace terac::cli {
+
+enum class FileType : uint8_t { object, listing, tir, none, gsh, c_array };
+
+struct Options {
+    std::vector<std::string> operands;
+    std::string output;               // -o
+    const isa::Chip* chip = nullptr;  // null leaves it to the input
+    std::optional<FileType> file_type;
+    bool json = false;
+    bool interpret = false;
+    bool remarks = false;
+    bool time_passes = false;
+    std::string buffer_folder;        // --out
+    driver::CompileOptions compiler;  // but for the chip
+    sim::Options simulator;
+    std::string vertex_shader, pixel_shader;  // --vsh and --psh
+    std::string array_name;
+    bool aligned = false;
+    bool help = false;
+    bool version = false;
+};
+
+// A command takes the options of some of these groups.
+enum OptionGroup : unsigned {
+    common_options = 1,
+    output_options = 2,
+    file_type_options = 4,
+    compiler_options = 8,
+    json_options = 16,
+    run_options = 32,
+    pair_options = 64,
+    gsh_options = 128,
+};
+
+struct UsageError {
+    std::string message;
+};
+
+// As with llc, an option takes one dash or two, and its value follows '=' or is the next word. Throws UsageError.
+Options parse_options(std::span<const std::string_view> words, unsigned groups);
+
+// A line for each option of these groups.
+std::string describe_options(unsigned groups);
+
+}  // namespace terac::cli

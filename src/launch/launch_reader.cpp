@@ -1,0 +1,229 @@
+#include "launch/launch_reader.h"
+
+#include "support/bits.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace terac::launch {
+namespace {
+
+// Keeps a mistyped count from exhausting the host.
+constexpr uint64_t max_buffer_bytes = 256 << 20;
+
+// By ChannelOrder, and then the names that suit an attribute.
+constexpr std::string_view order_names[] = {"r",    "a",    "rg",   "ra",        "rgb",
+                                            "rgba", "bgra", "argb", "intensity", "luminance"};
+constexpr std::string_view vector_names[] = {"x", "xy", "xyz", "xyzw"};
+constexpr ChannelOrder vector_orders[] = {ChannelOrder::r, ChannelOrder::rg, ChannelOrder::rgb, ChannelOrder::rgba};
+constexpr std::string_view channel_type_names[] = {"snorm8",   "snorm16",     "unorm8", "unorm16", "unorm565",
+                                                   "unorm555", "unorm101010", "i8",     "i16",     "i32",
+                                                   "u8",       "u16",         "u32",    "f16",     "f32"};
+
+uint64_t splitmix64(uint64_t& state) {
+    uint64_t z = state += 0x9E3779B97F4A7C15;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+    z = (z ^ z >> 27) * 0x94D049BB133111EB;
+    return z ^ z >> 31;
+}
+
+}  // namespace
+
+ElementType storage_of(ChannelType type) {
+    using enum ElementType;
+    constexpr ElementType by_type[] = {i8, i16, u8, u16, u16, u16, u32, i8, i16, i32, u8, u16, u32, f16, f32};
+    return by_type[static_cast<size_t>(type)];
+}
+
+bool LaunchReader::next_item() {
+    while (at_end() && !text_.empty()) text_.remove_prefix(1);
+    return !text_.empty();
+}
+
+bool LaunchReader::at_end() {
+    for (bool joined = false;; text_.remove_prefix(1)) {
+        if (text_.starts_with('#')) text_.remove_prefix(std::min(text_.find_first_of("\r\n"), text_.size()));
+        if (text_.starts_with("\r\n")) text_.remove_prefix(1);
+        if (text_.empty()) return true;
+        const char letter = text_.front();
+        if (letter == '\n' || letter == '\r') {
+            if (!std::exchange(joined, false)) return true;
+        } else if (letter == '\\') {
+            joined = true;
+        } else if (letter == ',') {
+            // "1,5" and "1,000" may each be meant as one number.
+            if (text_.size() > 1 && text_[1] >= '0' && text_[1] <= '9') {
+                fail(text_, "a comma needs a space after it, and a decimal point is a '.'");
+            }
+        } else if (letter != ' ' && letter != '\t') {
+            return false;
+        }
+    }
+}
+
+std::string_view LaunchReader::peek() {
+    at_end();
+    return text_.substr(0, text_.find_first_of(" \t,#\\\r\n"));
+}
+
+std::string_view LaunchReader::take(std::string_view what) {
+    const std::string_view word = peek();
+    if (word.empty()) fail(word, concat("expected ", what));
+    text_.remove_prefix(word.size());
+    return word;
+}
+
+bool LaunchReader::accept(std::string_view word) {
+    if (peek() != word) return false;
+    take(word);
+    return true;
+}
+
+void LaunchReader::end_item() {
+    if (!at_end()) fail(peek(), concat("unexpected '", peek(), "'"));
+}
+
+void LaunchReader::fail_expected(std::string_view word, std::span<const std::string_view> names) const {
+    std::string message = "expected ";
+    for (const std::string_view name : names)
+        append(message, name == names.front() ? "" : name == names.back() ? " or " : ", ", name);
+    fail(word, message);
+}
+
+uint32_t LaunchReader::parse_count(std::string_view word, uint64_t least, uint64_t most) const {
+    const std::optional<uint64_t> count = parse_element(ElementType::u64, word);
+    if (!count || *count < least || *count > most) {
+        fail(word, concat("expected a number from ", least, " to ", most, ", not '", word, "'"));
+    }
+    return static_cast<uint32_t>(*count);
+}
+
+uint64_t LaunchReader::take_element(ElementType type) {
+    const std::string_view word = take("a value");
+    const std::optional<uint64_t> element = parse_element(type, word);
+    if (!element) fail(word, concat("'", word, "' is no value of type ", name_of(type)));
+    return *element;
+}
+
+double LaunchReader::take_double() { return bits_to_float(ElementType::f64, take_element(ElementType::f64)); }
+
+ElementType LaunchReader::parse_type(std::string_view word) const {
+    const std::optional<ElementType> type = element_type_named(word);
+    if (!type) {
+        fail(word, concat("unknown type '", word, "'"),
+             "the types are i8, u8, i16, u16, i32, u32, i64, u64, f16, f32 and f64");
+    }
+    return *type;
+}
+
+std::pair<std::string_view, std::string_view> LaunchReader::take_shape(std::string_view form) {
+    const std::string_view shape = take(form);
+    const size_t open = shape.find('[');
+    if (open == std::string_view::npos || !shape.ends_with(']'))
+        fail(shape, concat("expected ", form, ", not '", shape, "'"));
+    return {shape.substr(0, open), shape.substr(open + 1, shape.size() - open - 2)};
+}
+
+void LaunchReader::claim(std::string_view word, uint64_t bytes) {
+    claimed_bytes_ += bytes;
+    if (claimed_bytes_ > max_buffer_bytes)
+        fail(word, concat("the buffers hold more than ", max_buffer_bytes >> 20, " MiB together"));
+}
+
+std::pair<ElementType, Memory> LaunchReader::take_buffer(uint64_t seed) {
+    const auto [name, length] = take_shape("TYPE[COUNT]");
+    const ElementType type = parse_type(name);
+    const uint32_t count = parse_count(length, 1, max_buffer_bytes / size_of(type));
+    claim(name, uint64_t{count} * size_of(type));
+    return {type, take_fill(type, count, seed)};
+}
+
+Image LaunchReader::take_image(uint64_t seed) {
+    const std::optional<size_t> components = accept_one_of<size_t>(vector_names);
+    Image image{.format = {components ? vector_orders[*components] : take_one_of<ChannelOrder>(order_names)}};
+    auto [name, sizes] = take_shape("TYPE[WIDTHxHEIGHT]");
+    const auto* type = std::ranges::find(channel_type_names, name);
+    if (type == std::end(channel_type_names)) fail_expected(name, channel_type_names);
+    image.format.type = static_cast<ChannelType>(type - channel_type_names);
+    if (image.format.is_packed() && image.format.order != ChannelOrder::rgb)
+        fail(name, "this type needs the order rgb");
+    uint64_t bytes = image.format.texel_bytes();
+    for (unsigned axis = 0;; ++axis) {
+        const size_t end = axis == 2 ? std::string_view::npos : sizes.find('x');
+        bytes *= image.size[axis] = parse_count(sizes.substr(0, end), 1, max_buffer_bytes / bytes);
+        image.shape = static_cast<ImageShape>(axis);
+        if (end == std::string_view::npos) break;
+        sizes.remove_prefix(end + 1);
+    }
+    claim(name, bytes);
+    const ElementType storage = storage_of(image.format.type);
+    image.levels.push_back(take_fill(storage, bytes / size_of(storage), seed));
+    return image;
+}
+
+Memory LaunchReader::take_fill(ElementType type, size_t count, uint64_t seed) {
+    const std::string_view first = peek();
+    if (accept("zero")) return Memory(std::vector<uint8_t>(count * size_of(type)));
+    if (accept("undefined")) return Memory::undefined(count * size_of(type));
+    if (accept("iota")) return take_iota(type, count);
+    if (accept("random")) return take_random(type, count, seed);
+    if (accept("file")) return take_file(count * size_of(type));
+    const bool repeats = accept("repeat");
+    if (!repeats && first != "_" && !parse_element(ElementType::f64, first)) {
+        fail(first, "expected zero, undefined, iota, repeat, random, file or a list of values");
+    }
+    std::vector<std::optional<uint64_t>> values;
+    do {
+        values.push_back(accept("_") ? std::nullopt : std::optional(take_element(type)));
+    } while (!at_end());
+    if (!repeats && values.size() != count) {
+        fail(first, concat("the buffer has ", count, " elements, and the list ", values.size()));
+    }
+    return make_elements(type, count, [&](size_t i) { return values[i % values.size()]; });
+}
+
+// A relative path starts at the launch's own folder.
+Memory LaunchReader::take_file(size_t size) {
+    const std::string_view name = take("a path");
+    Sources files;
+    std::string_view bytes;
+    try {
+        bytes = read_file(
+                    files,
+                    concat(name.starts_with('/') ? "" : source_.name().substr(0, source_.name().rfind('/') + 1), name))
+                    .bytes();
+    } catch (const Error& error) {
+        fail(name, error.what());
+    }
+    if (bytes.size() != size) fail(name, concat("the buffer has ", size, " bytes, and the file ", bytes.size()));
+    return Memory({bytes.begin(), bytes.end()});
+}
+
+Memory LaunchReader::take_iota(ElementType type, size_t count) {
+    const bool given = !at_end();
+    if (is_float(type)) {
+        const double start = given ? take_double() : 0, step = at_end() ? 1 : take_double();
+        return make_elements(type, count, [&](size_t i) { return float_to_bits(type, start + step * double(i)); });
+    }
+    const uint64_t start = given ? take_element(type) : 0, step = at_end() ? 1 : take_element(type);
+    return make_elements(type, count, [&](size_t i) { return start + step * i; });
+}
+
+Memory LaunchReader::take_random(ElementType type, size_t count, uint64_t state) {
+    if (is_float(type)) {
+        const double low = take_double(), high = take_double();
+        return make_elements(type, count, [&](size_t) {
+            return float_to_bits(type, low + (high - low) * (double(splitmix64(state) >> 40) * 0x1p-24));
+        });
+    }
+    const uint64_t mask = low_mask(8 * size_of(type)), low = take_element(type);
+    const std::string_view high_word = peek();
+    const uint64_t high = take_element(type), sign = is_signed_integer(type) ? mask / 2 + 1 : 0;
+    if ((high ^ sign) < (low ^ sign) && high < low) fail(high_word, "the upper bound is below the lower");
+    const uint64_t choices = ((high - low) & mask) + 1;  // 0 stands for 2^64
+    return make_elements(type, count, [&](size_t) {
+        const uint64_t z = splitmix64(state);
+        return low + (choices == 0 ? z : z % choices);
+    });
+}
+
+}  // namespace terac::launch

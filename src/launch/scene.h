@@ -1,0 +1,58 @@
+// A scene: the launch of a vertex and a pixel shader, which draws triangles. docs/launch.md has the text form.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/rasterizer.h"
+#include "support/source.h"
+
+namespace terac::launch {
+
+struct Scene {
+    // What a line is about: a name of the shaders' interfaces, or a location.
+    struct Subject {
+        std::string name;
+        Position position;
+
+        bool is(const auto& declared) const {
+            return name == declared.name || name == std::to_string(declared.location);
+        }
+    };
+    struct Attribute : Subject {
+        Image values;  // a line, with a texel for each vertex
+    };
+    struct Uniform : Subject {
+        std::vector<std::string> values;  // they have no bits until the shader gives them a type
+    };
+    struct Block {
+        Stage stage;
+        uint32_t number;
+        Memory memory;
+    };
+    struct Texture : Subject {
+        shader::Texture value;
+    };
+    enum class Cull : uint8_t { none, back, front };
+
+    Position position;
+    sim::Viewport viewport;
+    Vec4 background;
+    Subject vertex_shader, pixel_shader;  // a name may be empty if there is only one
+    uint32_t vertices = 0;
+    std::vector<uint32_t> corners;  // three vertices for each triangle
+    std::vector<Attribute> attributes;
+    std::vector<Uniform> uniforms;
+    std::vector<Block> blocks;
+    std::vector<Texture> textures;
+    DepthTest depth_test = DepthTest::less_equal;
+    Cull cull = Cull::none;
+    bool blends = false;
+};
+
+// Whether the launch has a `picture` line.
+bool is_scene(const Source& launch);
+Scene parse_scene(const Source& source);
+
+}  // namespace terac::launch
