@@ -41,7 +41,7 @@ void emit_search(Builder& builder, Value selector, std::span<Case> cases, Target
 
 void emit_switch(Builder& builder, Value selector, std::span<Case> cases, Target otherwise) {
     for (Case& c : cases) c.value &= builder.type(selector).mask();
-    std::ranges::sort(cases, {}, &Case::value);
+    std::ranges::sort(cases, {}, [](const Case& c) { return std::pair(c.value, c.target.label); });
     emit_search(builder, selector, cases, otherwise);
 }
 

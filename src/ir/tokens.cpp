@@ -5,6 +5,7 @@
 
 #include "ir/spelling.h"
 #include "support/half.h"
+#include "support/read_float.h"
 #include "support/text.h"
 
 namespace terac::ir {
@@ -15,8 +16,13 @@ using Kind = Token::Kind;
 bool breaks_line(char letter) { return letter == '\n' || letter == '\r'; }
 
 // Whether all of `text` is one number in range.
-bool read_all(std::string_view text, auto& number, auto... format) {
+bool read_all(std::string_view text, std::integral auto& number, auto... format) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format...);
+    return error == std::errc{} && end == text.data() + text.size();
+}
+
+bool read_all(std::string_view text, std::floating_point auto& number) {
+    const auto [end, error] = read_float(text.data(), text.data() + text.size(), number);
     return error == std::errc{} && end == text.data() + text.size();
 }
 

@@ -5,6 +5,7 @@
 
 #include "llvm/text_parser.h"
 #include "support/half.h"
+#include "support/read_float.h"
 #include "support/text.h"
 
 namespace terac::llvm {
@@ -242,7 +243,7 @@ Operand TextParser::parse_float(TypeId type) {
         read = std::from_chars(start + (is_half ? 3 : 2), end, bits, 16);
     } else {
         double value = 0;
-        read = std::from_chars(start, end, value);
+        read = read_float(start, end, value);
         bits = std::bit_cast<uint64_t>(value);
     }
     if (read.ptr != end || read.ec != std::errc{}) in_.expected("a floating-point number");

@@ -7,6 +7,7 @@
 #include "mc/gx2_names.h"
 #include "mc/scanner.h"
 #include "support/bits.h"
+#include "support/read_float.h"
 
 namespace terac::mc::gx2 {
 namespace {
@@ -150,7 +151,7 @@ private:
         const std::string_view text = value_text();
         if (const std::optional<uint32_t> bits = integer(text); bits && spells(text.substr(0, 2), "0x")) return *bits;
         float number = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        const auto [end, error] = read_float(text.data(), text.data() + text.size(), number);
         if (error != std::errc{} || end + text.ends_with('f') != text.data() + text.size())
             throw Error(value_position_, "expected a float");
         return std::bit_cast<uint32_t>(number);

@@ -1,5 +1,7 @@
 #include "mc/scanner.h"
 
+#include "support/read_float.h"
+
 #include <algorithm>
 #include <charconv>
 
@@ -159,7 +161,7 @@ Value Scanner::number() {
     if (value.form == Form::decimal &&
         ((*next == '.' && is_digit(next[1])) || upper(*next) == 'E' || upper(*next) == 'F')) {
         float real = 0;
-        result = std::from_chars(at_, end_, real);
+        result = read_float(at_, end_, real);
         result.ptr += upper(*result.ptr) == 'F';
         value.form = Form::real;
         value.number = std::bit_cast<uint32_t>(real);

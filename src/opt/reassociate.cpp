@@ -45,11 +45,12 @@ std::optional<Op> family_of(const Inst& inst) {
 // Joins the terms into one. `join` gives the value of a pair, whose second term is negative if only one is.
 template <class Join>
 Term join_all(Terms terms, Join join) {
-    const auto later = [](const Term& a, const Term& b) {
-        return std::pair(a.time, a.value) > std::pair(b.time, b.value);
-    };
+    // Constants have no order among themselves. They and other ties stay as they came, whatever the host's sort.
+    const auto rank = [](const Term& term) { return std::pair(term.time, std::min(term.value, first_constant)); };
     for (; terms.count > 1; --terms.count) {
-        std::sort(terms.list.begin(), terms.list.begin() + terms.count, later);
+        for (unsigned next = 1; next < terms.count; ++next)
+            for (unsigned k = next; k > 0 && rank(terms.list[k]) > rank(terms.list[k - 1]); --k)
+                std::swap(terms.list[k], terms.list[k - 1]);
         Term a = terms.list[terms.count - 1], b = terms.list[terms.count - 2];
         const Time time{b.time.loop_depth, b.time.groups == 0 ? 0 : b.time.groups + 1};
         if (a.is_negative && !b.is_negative) std::swap(a, b);

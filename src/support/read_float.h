@@ -1,0 +1,12 @@
+// Reads decimal floating-point numbers in the same way on every host and in every locale.
+#pragma once
+
+#include <charconv>
+
+namespace terac {
+
+// As std::from_chars does, which libc++ offers for integers alone.
+std::from_chars_result read_float(const char* first, const char* last, float& number);
+std::from_chars_result read_float(const char* first, const char* last, double& number);
+
+}  // namespace terac
