@@ -16,6 +16,7 @@ bool may_use(const std::string& folder, const std::string& other) {
         {"isa", {"support"}},
         {"mc", {"isa"}},
         {"sim", {"mc"}},
+        {"stats", {"mc"}},
         {"ir", {"support"}},
         {"llvm", {"ir"}},
         {"analysis", {"ir"}},
@@ -24,7 +25,7 @@ bool may_use(const std::string& folder, const std::string& other) {
         {"lower", {"analysis", "isa"}},
         {"codegen", {"analysis", "isa"}},
         {"driver", {"mc", "llvm", "opt", "vectorize", "lower", "codegen"}},
-        {"launch", {"sim", "ir"}},
+        {"launch", {"sim", "stats", "ir"}},
         {"cli", {"driver", "launch"}},
     };
     return folder == other || std::ranges::any_of(uses.at(folder), [&](auto& used) { return may_use(used, other); });

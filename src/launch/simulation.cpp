@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mc/blocks.h"
+#include "stats/blocks.h"
 #include "sim/loader.h"
 #include "support/text.h"
 
@@ -63,7 +63,7 @@ Simulation simulate(const mc::Object& object, const Launch& launch, const sim::O
     simulation.dispatch = function.signature ? lay_out(launch, parameters_of(*function.signature))
                                              : lay_out(launch, natural_parameters(launch), resources.lds_bytes);
     simulation.report = sim::simulate(executable, simulation.dispatch, options);
-    for (const mc::Block& block : mc::blocks_of(executable.kernel.program, *object.chip)) {
+    for (const stats::Block& block : stats::blocks_of(executable.kernel.program, *object.chip)) {
         simulation.group_bound += block.bound() * simulation.report.cf_runs[block.first_cf];
     }
     return simulation;

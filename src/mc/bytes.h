@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,10 @@ constexpr void store_word(uint8_t* at, uint32_t word) {
 
 inline void append_number(Bytes& bytes, uint32_t number, unsigned size = 4) {
     for (unsigned i = 0; i < size; ++i) bytes.push_back(static_cast<uint8_t>(number >> 8 * i));
+}
+
+inline void append_words(Bytes& bytes, std::initializer_list<uint32_t> words) {
+    for (const uint32_t word : words) append_number(bytes, word);
 }
 
 }  // namespace terac::mc

@@ -1,6 +1,5 @@
 // Writes an object as an ELF file: the header, the sections in turn, then their table.
 #include <algorithm>
-#include <initializer_list>
 #include <map>
 
 #include "mc/elf.h"
@@ -13,10 +12,6 @@ namespace terac::mc {
 namespace {
 
 enum SectionIndex : uint32_t { undefined, strings_index, text_index, config_index, terac_index, symbols_index };
-
-void append_words(Bytes& out, std::initializer_list<uint32_t> words) {
-    for (const uint32_t word : words) append_number(out, word);
-}
 
 uint32_t size_of(const auto& container) { return static_cast<uint32_t>(container.size()); }
 

@@ -56,10 +56,49 @@ struct PropertyPrinter {
 
 class Printer {
 public:
-    Printer(std::string& out, const Program& program, const Chip& chip) : out_(out), program_(program), chip_(chip) {}
+    Printer(std::string& out, const Program& program, const Chip& chip, uint32_t item = 0)
+        : out_(out), program_(program), chip_(chip), item_(item) {}
 
     void print() {
-        for (uint32_t index = 0; const CfInst& inst : program_.cf) cf_inst(inst, index++);
+        for (uint32_t index = 0; const CfInst& inst : program_.cf) cf_lines(inst, index++);
+    }
+
+    void cf_inst(const CfInst& inst) {
+        cf_operands(inst);
+        uint32_t unused = 0;
+        properties(inst, unused);
+    }
+
+    void fetch_inst(const Fetch& fetch) {
+        const FetchForm form = info(fetch.op).form;
+        put(info(fetch.op).name, ' ');
+        gpr(fetch.gpr, fetch.relative);
+        swizzle(fetch.destination);
+        const bool has_source = form != FetchForm::memory || fetch.indexed;
+        if (has_source || fetch.source_gpr != 0 || fetch.source_relative || fetch.source[0] != Select::x) {
+            put(has_source ? ", " : ", (");
+            gpr(fetch.source_gpr, fetch.source_relative);
+            swizzle(std::span(fetch.source).first(form == FetchForm::texture ? channel_count : 1));
+            put(has_source ? "" : ")");
+        }
+        if (form == FetchForm::texture) put(", t", fetch.buffer, ", s", fetch.sampler);
+        if (form == FetchForm::vertex) put(", fc", fetch.buffer);
+        if (form != FetchForm::texture) data_format(fetch);
+        if (form == FetchForm::vertex && !chip_.is_cayman())
+            put(fetch.mega_fetch ? " MEGA(" : " MINI(", fetch.mega_fetch_count + 1, ')');
+        properties(fetch);
+    }
+
+    void alu_inst(const AluInst& inst, const AluGroup& group) {
+        unsigned filled = 0;
+        bool is_indexed = false;
+        for (const AluInst& other : program_.insts_of(group)) {
+            if (&other < &inst) filled |= 1U << number(other.slot);
+            is_indexed |= std::ranges::any_of(other.sources, &AluSource::relative);
+        }
+        alu_operation(inst, group, filled);
+        // The assembler would not choose for an indexed read every bank swizzle that the checker lets pass.
+        if (inst.bank_swizzle != 0 || is_indexed) bank_swizzle(inst);
     }
 
 private:
@@ -95,18 +134,16 @@ private:
         for (const Select select : selects) put(spelling::selects[number(select)]);
     }
 
-    void cf_inst(const CfInst& inst, uint32_t index) {
+    void cf_lines(const CfInst& inst, uint32_t index) {
         put(index < 10 ? "0" : "", index, ' ');
-        cf_operands(inst);
-        uint32_t unused = 0;
-        properties(inst, unused);
+        cf_inst(inst);
         const bool ends_by_line = can_carry_end(chip_, inst.op) && !needs_next(index);
         put(inst.end_of_program && !ends_by_line ? " EOP\n" : "\n");
         if (info(inst.op).form == CfForm::alu) {
             for (const AluGroup& group : program_.groups_of(inst)) alu_group(group);
         }
         if (info(inst.op).form == CfForm::fetch) {
-            for (const Fetch& fetch : program_.fetches_of(inst)) fetch_inst(fetch);
+            for (const Fetch& fetch : program_.fetches_of(inst)) fetch_line(fetch);
         }
         if (inst.end_of_program && ends_by_line) put("END_OF_PROGRAM\n");
     }
@@ -173,25 +210,9 @@ private:
         gpr(output.gpr, output.relative);
     }
 
-    void fetch_inst(const Fetch& fetch) {
-        const FetchForm form = info(fetch.op).form;
+    void fetch_line(const Fetch& fetch) {
         item_number();
-        put(info(fetch.op).name, ' ');
-        gpr(fetch.gpr, fetch.relative);
-        swizzle(fetch.destination);
-        const bool has_source = form != FetchForm::memory || fetch.indexed;
-        if (has_source || fetch.source_gpr != 0 || fetch.source_relative || fetch.source[0] != Select::x) {
-            put(has_source ? ", " : ", (");
-            gpr(fetch.source_gpr, fetch.source_relative);
-            swizzle(std::span(fetch.source).first(form == FetchForm::texture ? channel_count : 1));
-            put(has_source ? "" : ")");
-        }
-        if (form == FetchForm::texture) put(", t", fetch.buffer, ", s", fetch.sampler);
-        if (form == FetchForm::vertex) put(", fc", fetch.buffer);
-        if (form != FetchForm::texture) data_format(fetch);
-        if (form == FetchForm::vertex && !chip_.is_cayman())
-            put(fetch.mega_fetch ? " MEGA(" : " MINI(", fetch.mega_fetch_count + 1, ')');
-        properties(fetch);
+        fetch_inst(fetch);
         put('\n');
         ++item_;
     }
@@ -209,28 +230,22 @@ private:
 
     void alu_group(const AluGroup& group) {
         const auto insts = program_.insts_of(group);
-        // The assembler would not choose for an indexed read every bank swizzle that the checker lets pass.
-        const bool shows_swizzles = std::ranges::any_of(
-            insts, [](const AluInst& inst) { return std::ranges::any_of(inst.sources, &AluSource::relative); });
-        unsigned filled = 0;
         for (const AluInst& inst : insts) {
-            if (filled == 0) {
+            if (&inst == insts.data()) {
                 item_number();
             } else {
                 out_.append(item_width + 2, ' ');
             }
-            alu_inst(inst, group, filled);
-            if (inst.bank_swizzle != 0 || shows_swizzles) bank_swizzle(inst);
+            put(spelling::slots[number(inst.slot)], ": ");
+            alu_inst(inst, group);
             put('\n');
-            filled |= 1U << number(inst.slot);
         }
         ++item_;
     }
 
-    void alu_inst(const AluInst& inst, const AluGroup& group, unsigned filled) {
+    void alu_operation(const AluInst& inst, const AluGroup& group, unsigned filled) {
         const bool has_mask_operation =
             inst.update_exec_mask && chip_.is_cayman() && inst.output_modifier != OutputModifier::none;
-        put(spelling::slots[number(inst.slot)], ": ");
         padded(mnemonic_width, inst.name(),
                spelling::output_modifiers[has_mask_operation ? 0 : number(inst.output_modifier)]);
         destination(inst, filled);
@@ -332,12 +347,25 @@ private:
     std::string& out_;
     const Program& program_;
     const Chip& chip_;
-    uint32_t item_ = 0;  // groups and fetches are numbered together
+    uint32_t item_;  // groups and fetches are numbered together
     uint32_t furthest_target_ = 0;
 };
 
 }  // namespace
 
 void print_program(std::string& out, const Program& program, const Chip& chip) { Printer(out, program, chip).print(); }
+
+void print_cf(std::string& out, const Program& program, const Chip& chip, const CfInst& inst) {
+    Printer(out, program, chip).cf_inst(inst);
+}
+
+void print_fetch(std::string& out, const Program& program, const Chip& chip, const Fetch& fetch) {
+    Printer(out, program, chip).fetch_inst(fetch);
+}
+
+void print_alu(std::string& out, const Program& program, const Chip& chip, const AluGroup& group, const AluInst& inst,
+               uint32_t item) {
+    Printer(out, program, chip, item).alu_inst(inst, group);
+}
 
 }  // namespace terac::mc

@@ -14,7 +14,7 @@
 #include "launch/simulation.h"
 #include "mc/check.h"
 #include "mc/disassembler.h"
-#include "mc/statistics.h"
+#include "stats/statistics.h"
 #include "support/text.h"
 
 namespace terac::harness {
@@ -96,7 +96,7 @@ void require_agreement(const Trial& trial, const Dispatch& simulated) {
     }
 }
 
-void require_limit(const Directive& limit, const mc::Statistics& stats) {
+void require_limit(const Directive& limit, const stats::Statistics& stats) {
     const std::map<std::string_view, uint32_t> figures = {
         {"alu_groups", stats.alu_groups},
         {"alu_instructions", stats.alu_instructions},
@@ -211,7 +211,7 @@ private:
 
     void require_shape(const mc::Object& object) const {
         for (const Directive& limit : directives_.limits)
-            for (const mc::Function& kernel : object.functions) require_limit(limit, mc::statistics_of(object, kernel));
+            for (const mc::Function& kernel : object.functions) require_limit(limit, stats::statistics_of(object, kernel));
         if (directives_.expects.empty() && directives_.rejects.empty()) return;
         const std::string listing = mc::disassemble(object);
         const auto holds = [&](const Directive& part) { return listing.find(part.text) != std::string::npos; };

@@ -6,7 +6,7 @@
 #include "harness/listing.h"
 #include "mc/disassembler.h"
 #include "mc/elf.h"
-#include "mc/statistics.h"
+#include "stats/statistics.h"
 #include "support/text.h"
 
 using namespace terac;
@@ -167,7 +167,7 @@ TEST_CASE("a listing means the same however it is saved") {
 TEST_CASE("a group without a number ends at a blank line, or where the slots start again") {
     const auto groups = [](std::string_view listing) {
         const mc::Object object = assemble(listing).object;
-        return mc::statistics_of(object, object.functions.at(0)).alu_groups;
+        return stats::statistics_of(object, object.functions.at(0)).alu_groups;
     };
     CHECK(groups("ALU:\n x: NOP\n y: NOP") == 1);
     CHECK(groups("ALU:\n x: NOP\n ; a comment\n y: NOP") == 1);

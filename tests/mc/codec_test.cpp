@@ -12,7 +12,7 @@
 #include "mc/fields.h"
 #include "mc/parse_program.h"
 #include "mc/printer.h"
-#include "mc/statistics.h"
+#include "stats/statistics.h"
 
 using namespace terac;
 using namespace terac::isa;
@@ -316,7 +316,7 @@ TEST_CASE("a damaged object is refused, or else dis and as give its code back") 
         }
         if (!mc::first_error(mc::check(object))) {
             for (const mc::Function& function : object.functions)
-                REQUIRE(mc::statistics_of(object, function).cf_instructions > 0);
+                REQUIRE(stats::statistics_of(object, function).cf_instructions > 0);
         }
         const std::string listing = mc::disassemble(object);
         const harness::Assembly again = assemble(listing);

@@ -1,16 +1,29 @@
 // One walk gives each value its depth: the groups that must have run before it can be read. What an index or an
 // address hides is taken as independent, so that the figures stay lower bounds.
-#include "mc/blocks.h"
+#include "stats/blocks.h"
 
 #include <deque>
+#include <utility>
 
 #include "support/bits.h"
 
-namespace terac::mc {
+namespace terac::stats {
 namespace {
 
 using namespace isa;
-using Depth = uint32_t;
+
+// An instruction: its place among the ALU instructions or, counting on from those, among the fetches.
+using Node = uint32_t;
+constexpr Node no_node = UINT32_MAX;
+
+// The longest chain of dependences that ends in a value.
+struct Depth {
+    uint32_t groups = 0;
+    Node last = no_node;
+
+    bool operator<(const Depth& other) const { return groups < other.groups; }
+};
+
 using SlotDepths = std::array<Depth, slot_count>;
 
 constexpr unsigned number(Slot slot) { return static_cast<unsigned>(slot); }
@@ -39,7 +52,9 @@ bool stands_for_trans(const Chip& chip, const AluInst& inst) {
 
 class BlockMeter {
 public:
-    BlockMeter(const Program& program, const Chip& chip) : program_(program), chip_(chip) {}
+    // `before` receives, for each node, the one that it waits for longest.
+    BlockMeter(const Program& program, const Chip& chip, std::span<Node> before)
+        : program_(program), chip_(chip), before_(before) {}
 
     Block measure(uint32_t first_cf, uint32_t last_cf) {
         block_ = {first_cf, last_cf};
@@ -51,19 +66,29 @@ public:
             }
         }
         block_.slots = std::max(divide_up(instructions_, chip_.slots()), divide_up(vector_only_, channel_count));
+        block_.critical_path = deepest_.groups;
         return block_;
+    }
+
+    void mark_critical_path(CriticalPaths& paths) const {
+        for (Node node = deepest_.last; node != no_node; node = before_[node])
+            (node < paths.alu.size() ? paths.alu[node] : paths.fetches[node - paths.alu.size()]) = true;
     }
 
 private:
     Depth& gpr(unsigned number, unsigned channel) { return gprs_[number % gpr_addresses][channel]; }
 
+    Depth extend(Depth ready, size_t node, uint32_t groups) {
+        before_[node] = ready.last;
+        return {ready.groups + groups, static_cast<Node>(node)};
+    }
+
     void add(const Fetch& fetch) {
-        const bool is_texture = info(fetch.op).form == FetchForm::texture;
-        const bool is_direct = info(fetch.op).form == FetchForm::memory && !fetch.indexed;
-        Depth depth = 0;
-        for (const Select select : std::span(fetch.source).first(is_texture ? channel_count : !is_direct)) {
+        Depth depth;
+        for (const Select select : used_source(fetch)) {
             if (select <= Select::w) depth = std::max(depth, gpr(fetch.source_gpr, static_cast<unsigned>(select)));
         }
+        depth = extend(depth, program_.alu.size() + (&fetch - program_.fetches.data()), 0);
         for (unsigned channel = 0; channel < channel_count; ++channel) {
             if (fetch.destination[channel] != Select::masked) gpr(fetch.gpr, channel) = depth;
         }
@@ -73,13 +98,13 @@ private:
         SlotDepths depths = {};
         bool pops = false;
         for (const AluInst& inst : group) {
-            depths[number(inst.slot)] = ready(inst) + 1;
+            depths[number(inst.slot)] = extend(ready(inst), &inst - program_.alu.data(), 1);
             pops |= std::ranges::any_of(inst.used_sources(), &AluSource::pops);
         }
         for (auto inst = group.rbegin(); inst != group.rend(); ++inst) {
             Depth& depth = depths[number(inst->slot)];
-            for (unsigned slot = 0; slot < slot_count; ++slot) {
-                if (companions(chip_, *inst) >> slot & 1) depth = std::max(depth, depths[slot]);
+            for (unsigned others = companions(chip_, *inst), slot = 0; others != 0; others >>= 1, ++slot) {
+                if (others & 1 && slot < slot_count) depth = std::max(depth, depths[slot]);
             }
         }
         for (std::deque<Depth>& queue : queues_) {
@@ -91,7 +116,7 @@ private:
     }
 
     Depth ready(const AluInst& inst) {
-        Depth depth = inst.predicate == PredicateSelect::always ? 0 : predicate_;
+        Depth depth = inst.predicate == PredicateSelect::always ? Depth{} : predicate_;
         if (inst.relative) depth = std::max(depth, address_);
         for (const AluSource& source : inst.used_sources()) depth = std::max(depth, ready(source));
         return depth;
@@ -101,9 +126,9 @@ private:
         if (source.relative) return address_;
         if (source.is_gpr()) return gpr(source.sel, source.channel);
         if (source.is_forwarded()) return forwarded_[source.sel == sel::ps ? number(Slot::t) : source.channel];
-        if (!source.is_queue()) return 0;
+        if (!source.is_queue()) return {};
         const std::deque<Depth>& queue = queues_[source.sel == sel::queue_b || source.sel == sel::queue_b_pop];
-        return queue.empty() ? 0 : queue.front();
+        return queue.empty() ? Depth{} : queue.front();
     }
 
     void commit(const AluInst& inst, Depth depth) {
@@ -117,7 +142,7 @@ private:
         for (unsigned queue = 0; inst.is_lds() && queue < info(inst.lds_op).results; ++queue) {
             queues_[queue].push_back(depth);
         }
-        block_.critical_path = std::max(block_.critical_path, depth);
+        deepest_ = std::max(deepest_, depth);
         block_.trans += stands_for_trans(chip_, inst);
         block_.lds += inst.is_lds();
         ++instructions_;
@@ -126,12 +151,13 @@ private:
 
     const Program& program_;
     const Chip& chip_;
+    std::span<Node> before_;
     Block block_;
     unsigned instructions_ = 0, vector_only_ = 0;
     Depth gprs_[gpr_addresses][channel_count] = {};
     SlotDepths forwarded_ = {};
     std::deque<Depth> queues_[2];
-    Depth predicate_ = 0, address_ = 0;
+    Depth predicate_, address_, deepest_;
 };
 
 // Whether other lanes may run the next instruction, or none.
@@ -147,7 +173,7 @@ bool ends_block(const Program& program, const CfInst& inst) {
 
 }  // namespace
 
-std::vector<Block> blocks_of(const Program& program, const Chip& chip) {
+std::vector<Block> blocks_of(const Program& program, const Chip& chip, CriticalPaths* paths) {
     const auto size = static_cast<uint32_t>(program.cf.size());
     std::vector<bool> starts(size + 1);
     starts[size] = true;
@@ -156,14 +182,20 @@ std::vector<Block> blocks_of(const Program& program, const Chip& chip) {
         ++index;
         if (ends_block(program, inst)) starts[index] = true;
     }
+    std::vector<Node> before(program.alu.size() + program.fetches.size());
+    if (paths) *paths = {std::vector<bool>(program.alu.size()), std::vector<bool>(program.fetches.size())};
     std::vector<Block> blocks;
-    for (uint32_t first = 0, next = 1; next <= size; ++next) {
+    for (uint32_t first = 0, next = 1, loop_depth = 0; next <= size; ++next) {
         if (!starts[next]) continue;
-        const Block block = BlockMeter(program, chip).measure(first, next - 1);
+        BlockMeter meter(program, chip, before);
+        Block block = meter.measure(std::exchange(first, next), next - 1);
+        block.loop_depth = loop_depth;
         if (block.groups != 0) blocks.push_back(block);
-        first = next;
+        if (paths) meter.mark_critical_path(*paths);
+        loop_depth += starts_loop(program.cf[next - 1].op);
+        loop_depth -= program.cf[next - 1].op == CfOp::LOOP_END && loop_depth != 0;
     }
     return blocks;
 }
 
-}  // namespace terac::mc
+}  // namespace terac::stats

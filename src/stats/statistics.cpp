@@ -1,11 +1,11 @@
-#include "mc/statistics.h"
+#include "stats/statistics.h"
 
 #include <algorithm>
 
 #include "isa/usage.h"
 #include "support/bits.h"
 
-namespace terac::mc {
+namespace terac::stats {
 namespace {
 
 using namespace isa;
@@ -28,18 +28,18 @@ unsigned occupancy(const Chip& chip, const Resources& resources, unsigned work_g
 
 }  // namespace
 
-Statistics statistics_of(const Object& object, const Function& function) {
-    const Program program = decode_function(object, function);
+Statistics statistics_of(const mc::Object& object, const mc::Function& function) {
+    Program program = decode_function(object, function);
     Statistics stats{
-        .resources = resources_of(function.config),
+        .resources = mc::resources_of(function.config),
         .code_bytes = function.size,
         .cf_instructions = static_cast<uint32_t>(program.cf.size()),
         .alu_groups = static_cast<uint32_t>(program.groups.size()),
         .alu_instructions = static_cast<uint32_t>(program.alu.size()),
         .fetches = static_cast<uint32_t>(program.fetches.size()),
-        .blocks = blocks_of(program, *object.chip),
     };
-    if (!declares_services(function.config)) stats.resources.services = used_services(program, function.stage);
+    stats.blocks = blocks_of(program, *object.chip, &stats.critical);
+    if (!mc::declares_services(function.config)) stats.resources.services = used_services(program, function.stage);
     for (const CfInst& inst : program.cf) {
         stats.alu_clauses += info(inst.op).form == CfForm::alu;
         stats.fetch_clauses += info(inst.op).form == CfForm::fetch;
@@ -49,7 +49,8 @@ Statistics statistics_of(const Object& object, const Function& function) {
     stats.max_work_group = function.signature ? function.signature->max_work_group
                                               : largest_work_group(*object.chip, stats.resources.gprs);
     stats.wavefronts = occupancy(*object.chip, stats.resources, stats.max_work_group);
+    stats.program = std::move(program);
     return stats;
 }
 
-}  // namespace terac::mc
+}  // namespace terac::stats

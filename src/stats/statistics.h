@@ -1,12 +1,13 @@
 // What a function's code holds and needs, counted without running it.
 #pragma once
 
-#include "mc/blocks.h"
 #include "mc/object.h"
+#include "stats/blocks.h"
 
-namespace terac::mc {
+namespace terac::stats {
 
 struct Statistics {
+    isa::Program program;
     isa::Resources resources;
     uint32_t code_bytes = 0;
     uint32_t cf_instructions = 0;
@@ -20,9 +21,10 @@ struct Statistics {
     uint32_t max_work_group = 0;  // as declared, or else the largest that the GPRs allow
     uint32_t wavefronts = 0;      // resident on a SIMD at that size, within its GPRs, LDS and stack
     std::vector<Block> blocks;
+    CriticalPaths critical;
 };
 
 // Throws if the function is no program.
-Statistics statistics_of(const Object& object, const Function& function);
+Statistics statistics_of(const mc::Object& object, const mc::Function& function);
 
-}  // namespace terac::mc
+}  // namespace terac::stats
