@@ -21,10 +21,14 @@ constexpr double log2_of_base(const Intrinsic& intrinsic) {
 }  // namespace
 
 TypeId FunctionTranslator::call(const Instruction& instruction, Operands operands) {
-    if (operands[0].form != Operand::Form::global)
+    // With typed pointers, linking casts a function whose parameters point at another module's structs.
+    Operand target = operands[0];
+    while (target.form == Operand::Form::expression && body_.expressions[target.number].opcode == Opcode::bitcast)
+        target = body_.parts_of(body_.expressions[target.number])[0];
+    if (target.form != Operand::Form::global)
         fail("this call goes through a pointer, and this GPU cannot run indirect calls",
              "call each function by its name, under a switch");
-    const GlobalId global(operands[0].number);
+    const GlobalId global(target.number);
     const auto [intrinsic, function] = module_.callee(global, position_);
     const Operands arguments = operands.subspan(1);
     prepare(instruction, intrinsic != nullptr && intrinsic->meaning == Meaning::nothing ? Operands{} : arguments);

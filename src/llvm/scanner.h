@@ -29,6 +29,7 @@ class Scanner {
 public:
     explicit Scanner(const Source& source) : source_(source) { rewind(); }
 
+    const Source& source() const { return source_; }
     const char* at() const { return at_; }
     char peek() const { return *at_; }
     // Not at the end.
@@ -50,10 +51,13 @@ public:
         move_to(at_ + 1);
         return true;
     }
-    bool accept(std::string_view word) {
+    bool is_at(std::string_view word) const {
         for (size_t i = 0; i < word.size(); ++i)
             if (at_[i] != word[i]) return false;
-        if (is_word_letter(at_[word.size()])) return false;
+        return !is_word_letter(at_[word.size()]);
+    }
+    bool accept(std::string_view word) {
+        if (!is_at(word)) return false;
         move_to(at_ + word.size());
         return true;
     }

@@ -289,7 +289,6 @@ void TextParser::parse_access(Instruction& instruction) {
 void TextParser::parse_call(Instruction& instruction) {
     skip_to_type();
     instruction.type = parse_type();
-    if (in_.peek() == '(') in_.skip_group();  // the callee's type, if it is variadic
     parse_value(types.pointer(AddressSpace::flat));
     in_.expect('(');
     for (bool is_first = true; !in_.accept(')'); is_first = false) {

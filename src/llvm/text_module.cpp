@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "llvm/intrinsics.h"
+#include "llvm/text_lines.h"
 #include "llvm/text_parser.h"
 #include "support/text.h"
 
@@ -40,6 +41,7 @@ void TextParser::list_entity() {
         const std::string_view name = in_.name();
         in_.expect('=');
         metadata_[name] = in_.at();
+        if (name == "llvm.dbg.cu") in_.source().attach(make_line_table(in_.source()));
     } else if (in_.accept("attributes")) {
         in_.expect('#');
         const std::string_view name = in_.name();

@@ -54,6 +54,9 @@ private:
     // text_values.cpp
     bool at_type() const;
     TypeId parse_type();
+    TypeId parse_plain_type();
+    bool at_pointer_suffix() const;
+    TypeId parse_suffixes(TypeId type);
     TypeId parse_composite_type();
     TypeId parse_structure(bool is_packed);
     TypeId parse_named_type();

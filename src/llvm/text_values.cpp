@@ -75,6 +75,24 @@ bool TextParser::at_type() const {
 }
 
 TypeId TextParser::parse_type() {
+    const TypeId type = parse_plain_type();
+    return at_pointer_suffix() || in_.peek() == '(' ? parse_suffixes(type) : type;
+}
+
+bool TextParser::at_pointer_suffix() const { return in_.peek() == '*' || in_.is_at("addrspace"); }
+
+// Before LLVM 15 a pointer's type says what it points at, which means nothing. A function's type stands for its result.
+TypeId TextParser::parse_suffixes(TypeId type) {
+    for (;;) {
+        if (in_.peek() == '(') in_.skip_group();
+        if (!at_pointer_suffix()) return type;
+        const Position position = in_.position();
+        type = types.pointer(in_.accept("addrspace") ? parse_address_space() : 0, position);
+        in_.expect('*');
+    }
+}
+
+TypeId TextParser::parse_plain_type() {
     if (in_.accept("i32")) return Types::i32;
     if (in_.accept("float")) return Types::f32;
     const Position position = in_.position();
@@ -124,6 +142,7 @@ TypeId TextParser::parse_named_type() {
     const std::string_view name = in_.name();
     NamedType named = named_types_[name];
     if (named.definition == nullptr) throw Error(position, concat("the type '%", name, "' is not defined"));
+    if (at_pointer_suffix()) return Types::void_;  // it may be opaque, or hold a pointer to itself
     if (!named.type) {
         const char* const next = in_.at();
         in_.move_to(named.definition);

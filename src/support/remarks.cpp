@@ -8,11 +8,8 @@ std::string Remarks::render(const Sources& sources) const {
     std::vector<Remark> sorted = remarks_;
     std::ranges::stable_sort(sorted, {}, &Remark::position);
     std::string out;
-    Place place;
-    for (const Remark& remark : sorted) {
-        place = sources.locate(remark.position, place);
-        append(out, place.name(), ": remark: ", remark.text, '\n');
-    }
+    for (const Remark& remark : sorted)
+        append(out, sources.locate(remark.position).name(), ": remark: ", remark.text, '\n');
     return out;
 }
 

@@ -1,7 +1,6 @@
 #include "support/source.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "support/text.h"
 
@@ -29,6 +28,22 @@ std::string_view Source::text() const {
     return bytes().substr(bytes_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 
+Place Source::place(Position position) const {
+    const size_t first = bytes_.size() - text().size();
+    if (is_binary_ || position == whole() || offset(position) < first) return {name_};
+    if (line_starts_.empty()) {
+        line_starts_.push_back(static_cast<uint32_t>(first));
+        for (size_t end = bytes_.find('\n'); end != std::string::npos; end = bytes_.find('\n', end + 1))
+            line_starts_.push_back(static_cast<uint32_t>(end + 1));
+    }
+    const auto next = std::ranges::upper_bound(line_starts_, offset(position));
+    return {name_, static_cast<size_t>(next - line_starts_.begin()), offset(position) - next[-1] + 1};
+}
+
+Place Source::origin(Position position) const {
+    return line_table_ && position != whole() ? line_table_->find(position) : Place{};
+}
+
 const Source& Sources::add(std::string name, std::string bytes) {
     const size_t positions = bytes.size() + 2;  // one for the whole file and one for its end
     if (positions >= UINT32_MAX - next_.index()) throw Error({}, concat("'", name, "' takes the input past 4 GiB"));
@@ -37,32 +52,35 @@ const Source& Sources::add(std::string name, std::string bytes) {
 }
 
 std::string Place::name() const {
-    if (!source) return "terac";
-    return line == 0 ? source->name() : concat(source->name(), ':', line, ':', column + 1);
+    std::string name = file.empty() ? "terac" : file;
+    if (line != 0) append(name, ':', line);
+    if (line != 0 && column != 0) append(name, ':', column);
+    return name;
 }
 
-Place Sources::locate(Position position, const Place& earlier) const {
-    if (!position || position >= next_) return {};
-    const Source& source = *--std::ranges::upper_bound(sources_, position, {}, &Source::whole);
-    const Position first = source.at(std::to_address(source.text().begin()));
-    if (position < first) return {&source};
-    const Place from = earlier.source == &source && earlier.line != 0 ? earlier : Place{&source, 1};
-    const std::string_view before = source.text().substr(0, position.index() - first.index());
-    const std::string_view walked = before.substr(from.line_start + from.column);
-    const size_t lines = std::ranges::count(walked, '\n');
-    const size_t start = lines == 0 ? from.line_start : before.rfind('\n') + 1;
-    return {&source, from.line + lines, start, before.size() - start};
+const Source* Sources::find(Position position) const {
+    if (!position || position >= next_) return nullptr;
+    return &*--std::ranges::upper_bound(sources_, position, {}, &Source::whole);
+}
+
+Place Sources::locate(Position position) const {
+    const Source* const source = find(position);
+    if (source == nullptr) return {};
+    const Place origin = source->origin(position);
+    return origin.line != 0 ? origin : source->place(position);
 }
 
 std::string Sources::render(const Diagnostic& diagnostic) const {
-    const Place place = locate(diagnostic.position);
-    std::string shown;
-    if (place.line != 0) {
-        const std::string_view rest = place.source->text().substr(place.line_start);
-        shown = excerpt(rest.substr(0, rest.find_first_of("\r\n")), place.column);
-    }
+    const Position position = diagnostic.position;
+    const Source* const source = find(position);
+    const Place first = locate(position), own = source != nullptr ? source->place(position) : Place{};
     const char* label = diagnostic.severity == Severity::error ? ": error: " : ": warning: ";
-    std::string out = concat(place.name(), label, diagnostic.message, '\n', shown);
+    std::string out = concat(first.name(), label, diagnostic.message, '\n');
+    if (source != nullptr && own.line != 0) {
+        if (own.name() != first.name()) append(out, own.name(), ": note: in this IR\n");
+        const std::string_view rest = source->bytes().substr(source->offset(position) - (own.column - 1));
+        out += excerpt(rest.substr(0, rest.find_first_of("\r\n")), own.column - 1);
+    }
     if (!diagnostic.note.empty()) append(out, "note: ", diagnostic.note, '\n');
     return out;
 }

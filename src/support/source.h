@@ -2,12 +2,36 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/error.h"
 
 namespace terac {
+
+// A position as people name it. Lines and columns count from 1, and are 0 where there is none.
+struct Place {
+    std::string file;  // empty for no input at all
+    size_t line = 0;
+    size_t column = 0;
+
+    // "file:line:column", or as much of it as is known.
+    std::string name() const;
+};
+
+// The debug information of an input that a compiler wrote. It is asked only when a diagnostic or a remark is shown.
+class LineTable {
+public:
+    LineTable() = default;
+    LineTable(const LineTable&) = delete;
+    LineTable& operator=(const LineTable&) = delete;
+    virtual ~LineTable() = default;
+
+    // The place in the program that this part of the input was compiled from, or one with no line. It throws no Error.
+    virtual Place find(Position position) = 0;
+};
 
 class Source {
 public:
@@ -22,22 +46,24 @@ public:
     Position whole() const { return start_; }
     Position at(const char* letter) const { return start_ + 1 + (letter - bytes_.data()); }
     Position start_of(std::string_view part) const { return start_ + 1 + (part.data() - bytes_.data()); }
+    // In `bytes`, of any position but the whole.
+    size_t offset(Position position) const { return position.index() - start_.index() - 1; }
+
+    // What a reader learns about the bytes. A binary input has no lines of its own.
+    void attach(std::unique_ptr<LineTable> table) const { line_table_ = std::move(table); }
+    void mark_binary() const { is_binary_ = true; }
+
+    // The place in this input, and the one that it was compiled from. The second has no line if it is not known.
+    Place place(Position position) const;
+    Place origin(Position position) const;
 
 private:
     std::string name_;
     std::string bytes_;
     Position start_;
-};
-
-// A position as people name it.
-struct Place {
-    const Source* source = nullptr;
-    size_t line = 0;        // from 1; 0 for the file as a whole
-    size_t line_start = 0;  // in the source's text
-    size_t column = 0;      // from 0
-
-    // "file:line:column", or as much of it as is known.
-    std::string name() const;
+    mutable bool is_binary_ = false;
+    mutable std::unique_ptr<LineTable> line_table_;
+    mutable std::vector<uint32_t> line_starts_;  // in `bytes_`, listed when the first place is asked for
 };
 
 class Sources {
@@ -45,13 +71,15 @@ public:
     // The result lives as long as this object.
     const Source& add(std::string name, std::string bytes);
 
-    // Lines are counted on from `earlier`, which is not past the position, so a sorted list takes one walk.
-    Place locate(Position position, const Place& earlier = {}) const;
+    // In the program that the input was compiled from, if its debug information tells. Otherwise in the input.
+    Place locate(Position position) const;
 
-    // "file:line:column: error: message", the line itself with a caret under the column, and the note.
+    // "file:line:column: error: message", the input's line with a caret under the column, and the note.
     std::string render(const Diagnostic& diagnostic) const;
 
 private:
+    const Source* find(Position position) const;
+
     std::deque<Source> sources_;
     Position next_{0};
 };
