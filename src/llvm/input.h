@@ -2,11 +2,13 @@
 // their meaning without knowing how they were spelled.
 #pragma once
 
+#include <forward_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "llvm/types.h"
+#include "support/source.h"
 
 namespace terac::llvm {
 
@@ -225,33 +227,46 @@ struct Global {
         alias
     };
 
-    std::string name;
+    // A definition gives way to one of the same name that is later in this list. A private one meets no other.
+    enum class Linkage : uint8_t { private_, available_externally, link_once, weak, strong };
+
+    std::string_view name;
     Position position;
     Role role = Role::function;
+    Linkage linkage = Linkage::strong;
     bool is_defined = false;
     uint64_t address_space = 0;
 
     bool is_shader() const { return role == Role::vertex_shader || role == Role::pixel_shader; }
+    bool is_entry() const { return role > Role::function && is_function(); }
     bool is_function() const { return role < Role::variable; }
 };
 
 // Globals are listed at the start and read on demand, so that one which no kernel reaches costs next to nothing.
 class Input {
 public:
-    Input() = default;
+    Input(const Source& input, Types& shared_types) : source(input), types(shared_types) {}
     Input(const Input&) = delete;
     Input& operator=(const Input&) = delete;
     virtual ~Input() = default;
 
     virtual Prototype read_prototype(GlobalId function) = 0;
+    virtual TypeId read_type(GlobalId variable) = 0;
     // These two fill an empty Body, for a global that is defined.
     virtual void read_body(GlobalId function, Body& body) = 0;
     virtual Definition read_variable(GlobalId variable, Body& body) = 0;
 
-    Types types;
+    // For a name that is not in the source as it stands. The result lasts as long as this object.
+    std::string_view keep(std::string text) { return kept_.emplace_front(std::move(text)); }
+
+    const Source& source;
+    Types& types;
     IdVector<GlobalId, Global> globals;
     std::string_view triple;  // empty if none is stated
     Position triple_position;
+
+private:
+    std::forward_list<std::string> kept_;
 };
 
 }  // namespace terac::llvm

@@ -84,14 +84,11 @@ bool is_passed_directly(const TypeInfo& type) {
 }
 
 ir::Module ModuleTranslator::run() && {
-    if (!input.triple.empty() && input.triple.substr(0, input.triple.find('-')) != "r600")
-        throw Error(input.triple_position, concat("this module is for the target '", input.triple, "', not for r600"),
-                    "compile it with clang -target r600--");
     for (const GlobalId id : input.globals.ids()) {
         const Global& global = input.globals[id];
         if (global.role == Role::other_shader)
             throw Error(global.position, "only vertex and pixel shaders are supported");
-        if ((global.role == Role::kernel || global.is_shader()) && global.is_defined) add_kernel(id);
+        add_kernel(id);
     }
     Body body;
     translate_functions(body);
@@ -106,6 +103,7 @@ void ModuleTranslator::translate_functions(Body& body) {
         try {
             body.clear();
             input.read_body(global, body);
+            states_.resize(input.globals.size());
             module_.functions[current_] =
                 FunctionTranslator(*this, prototype(global), body, module_.functions[current_].signature).run();
         } catch (const Error& error) {
@@ -123,6 +121,7 @@ void ModuleTranslator::translate_variables(Body& body) {
     for (ir::Symbol symbol(0); symbol != variables_.next_id(); symbol = symbol + 1) {
         body.clear();
         const Definition definition = input.read_variable(variables_[symbol], body);
+        states_.resize(input.globals.size());
         variable_bytes += input.types[definition.type].size;
         if (variable_bytes > max_variable_bytes)
             throw Error(module_.variables[symbol].position,
@@ -149,7 +148,7 @@ ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
     // A kernel that is called is read once more, as a plain function.
     const bool is_second = !is_kernel && global.role == Role::kernel && global.is_defined;
     ir::Signature signature{
-        .name = global.name + (is_second ? ".called" : ""), .position = global.position, .is_kernel = is_kernel};
+        .name = concat(global.name, is_second ? ".called" : ""), .position = global.position, .is_kernel = is_kernel};
     if (global.is_shader()) {
         if (!is_kernel) throw Error(global.position, concat('\'', global.name, "' is a shader, and cannot be called"));
         signature.is_kernel = false;
@@ -166,7 +165,7 @@ ModuleTranslator::Callee ModuleTranslator::callee(GlobalId function, Position us
     Callee& callee = states_[function].callee;
     if (callee.intrinsic != nullptr || callee.function) return callee;
     const Global& global = input.globals[function];
-    const std::string& name = global.name;
+    const std::string_view name = global.name;
     if (!global.is_function()) throw Error(use, concat('\'', name, "' is called, and is not a function"));
     if (!global.is_defined) {
         callee.intrinsic = find_intrinsic(name);
@@ -192,13 +191,13 @@ ir::Symbol ModuleTranslator::symbol(GlobalId variable, Position use) {
     if (global.is_function())
         refuse("has its address taken, and this GPU cannot call through a pointer", "call the function by its name");
     if (global.role == Role::alias) refuse("is an alias, which is not supported", "use what it stands for");
-    if (!global.is_defined) refuse("is not defined", "link its definition into the module");
+    if (!global.is_defined) refuse("is not defined", "give terac the file that defines it too");
     if (!is_local && global.role != Role::constant)
         refuse("is a writable variable outside local memory, which is not supported",
                "make it constant, or pass a buffer");
     variables_.add(variable);
-    return symbol =
-               module_.variables.add({global.name, global.position, is_local ? ir::Space::local : ir::Space::constant});
+    return symbol = module_.variables.add(
+               {std::string(global.name), global.position, is_local ? ir::Space::local : ir::Space::constant});
 }
 
 std::string ModuleTranslator::describe_reach(ir::FunctionId function) const {

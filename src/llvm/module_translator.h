@@ -1,8 +1,8 @@
-// Translates the kernels of an LLVM module, and each function and variable when something first reaches it.
+// Translates the kernels of linked LLVM modules, and each function and variable when something first reaches it.
 #pragma once
 
 #include "ir/module.h"
-#include "llvm/input.h"
+#include "llvm/linker.h"
 
 namespace terac::llvm {
 
@@ -14,7 +14,7 @@ void require_room(size_t instructions, Position at);
 
 class ModuleTranslator {
 public:
-    explicit ModuleTranslator(Input& source) : input(source), states_(source.globals.size()) {}
+    explicit ModuleTranslator(Linker& linker) : input(linker), states_(linker.globals.size()) {}
 
     ir::Module run() &&;
 
@@ -36,7 +36,7 @@ public:
     size_t size() const { return size_; }
     void grow(size_t instructions, Position at) { require_room(size_ += instructions, at); }
 
-    Input& input;
+    Linker& input;
 
 private:
     struct State {

@@ -12,11 +12,15 @@ bool is_text(const Source& source) {
            in.accept('%') || in.accept('@') || in.accept('!') || in.accept('$');
 }
 
-ir::Module read_text(const Source& source) {
-    TextParser parser(source);
-    ir::Module module = ModuleTranslator(parser).run();
+ir::Module read(std::span<const Source* const> sources) {
+    Types types;
+    std::vector<std::unique_ptr<Input>> inputs;
+    for (const Source* source : sources) inputs.push_back(std::make_unique<TextParser>(*source, types));
+    Linker linker(types, std::move(inputs));
+    ir::Module module = ModuleTranslator(linker).run();
     if (module.functions.empty())
-        throw Error(source.whole(), "this module defines no kernel",
+        throw Error(sources[0]->whole(),
+                    sources.size() == 1 ? "this module defines no kernel" : "no input defines a kernel",
                     "a kernel has the calling convention amdgpu_kernel, which OpenCL C's 'kernel' gives it");
     return module;
 }

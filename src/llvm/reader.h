@@ -1,6 +1,9 @@
 // Reads LLVM IR, as clang writes it for r600, into terac's IR.
 #pragma once
 
+#include <array>
+#include <span>
+
 #include "ir/module.h"
 #include "support/source.h"
 
@@ -9,7 +12,9 @@ namespace terac::llvm {
 // Whether it opens as LLVM's text does.
 bool is_text(const Source& source);
 
-// The kernels, in the order of the text, and the functions and variables that they reach. The rest is not looked at.
-ir::Module read_text(const Source& source);
+// Links the sources. The result has their kernels, in order, and the functions and variables that those reach. The rest
+// is not looked at.
+ir::Module read(std::span<const Source* const> sources);
+inline ir::Module read(const Source& source) { return read(std::array{&source}); }
 
 }  // namespace terac::llvm

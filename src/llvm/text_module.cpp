@@ -10,6 +10,7 @@ namespace terac::llvm {
 namespace {
 
 using Role = Global::Role;
+using Linkage = Global::Linkage;
 
 constexpr auto conventions = keywords<Role>({
     {"amdgpu_kernel", Role::kernel},
@@ -18,6 +19,18 @@ constexpr auto conventions = keywords<Role>({
     {"amdgpu_gs", Role::other_shader},
     {"amdgpu_ps", Role::pixel_shader},
     {"amdgpu_cs", Role::other_shader},
+});
+
+constexpr auto linkages = keywords<Linkage>({
+    {"private", Linkage::private_},
+    {"internal", Linkage::private_},
+    {"appending", Linkage::private_},
+    {"available_externally", Linkage::available_externally},
+    {"linkonce", Linkage::link_once},
+    {"linkonce_odr", Linkage::link_once},
+    {"weak", Linkage::weak},
+    {"weak_odr", Linkage::weak},
+    {"common", Linkage::weak},
 });
 
 constexpr auto variable_roles = keywords<Role>({
@@ -29,7 +42,7 @@ constexpr auto variable_roles = keywords<Role>({
 
 }  // namespace
 
-TextParser::TextParser(const Source& source) : in_(source) {
+TextParser::TextParser(const Source& text, Types& shared_types) : Input(text, shared_types), in_(text) {
     while (!in_.at_end()) list_entity();
 }
 
@@ -70,6 +83,7 @@ void TextParser::list_function(bool is_defined) {
     Global function{.is_defined = is_defined};
     while (in_.accept('!')) in_.name();  // a declaration's attachments come first
     Extent extent{in_.at()};
+    if (const Linkage* linkage = linkages.find(in_.peek_word())) function.linkage = *linkage;
     for (std::string_view word; !(word = in_.peek_word()).empty(); in_.skip(word))
         if (const Role* role = conventions.find(word)) function.role = *role;
     in_.skip_to("([{\";@");
@@ -92,13 +106,14 @@ void TextParser::list_function(bool is_defined) {
     } else {
         in_.skip_line();
     }
-    add_global(name, std::move(function), extent);
+    add_global(name, function, extent);
 }
 
 void TextParser::list_variable() {
     Global variable{.position = in_.position() - 1, .is_defined = true};
     const std::string_view name = in_.name();
     in_.expect('=');
+    if (const Linkage* linkage = linkages.find(in_.peek_word())) variable.linkage = *linkage;
     const Role* role = nullptr;
     while (role == nullptr) {
         if (in_.accept("addrspace")) variable.address_space = parse_address_space();
@@ -112,15 +127,15 @@ void TextParser::list_variable() {
     variable.role = *role;
     const Extent extent{in_.at()};
     in_.skip_line();
-    add_global(name, std::move(variable), extent);
+    add_global(name, variable, extent);
 }
 
 void TextParser::add_global(std::string_view name, Global global, Extent extent) {
-    global.name = unescape(name);
+    global.name = name.find('\\') == std::string_view::npos ? name : keep(unescape(name));
     extent.end = in_.at();
     GlobalId& id = global_names_[name];
     if (id) throw Error(global.position, concat("'@", name, "' is defined twice"));
-    id = globals.add(std::move(global));
+    id = globals.add(global);
     extents_.add(extent);
 }
 
@@ -219,10 +234,14 @@ void TextParser::parse_attribute(Prototype& prototype) {
         std::from_chars(value.data() + (value.find(',') + 1), value.data() + value.size(), prototype.max_work_group);
 }
 
+TypeId TextParser::read_type(GlobalId variable) {
+    in_.move_to(extents_[variable].start);
+    return parse_type();
+}
+
 Definition TextParser::read_variable(GlobalId variable, Body& body) {
     body_ = &body;
-    in_.move_to(extents_[variable].start);
-    Definition definition{parse_type()};
+    Definition definition{read_type(variable)};
     definition.initial = parse_constant(definition.type);
     while (in_.accept(',')) {
         if (in_.accept("align")) {

@@ -10,9 +10,10 @@ namespace terac::llvm {
 
 class TextParser final : public Input {
 public:
-    explicit TextParser(const Source& source);
+    TextParser(const Source& text, Types& shared_types);
 
     Prototype read_prototype(GlobalId function) override;
+    TypeId read_type(GlobalId variable) override;
     void read_body(GlobalId function, Body& body) override;
     Definition read_variable(GlobalId variable, Body& body) override;
 

@@ -25,7 +25,7 @@ class Kernel {
 public:
     explicit Kernel(const std::string& body, const std::string& intrinsic = "llvm.donothing") {
         Sources sources;
-        module_ = llvm::read_text(sources.add(
+        module_ = llvm::read(sources.add(
             "t.ll", concat("declare void @", intrinsic, "()\n", "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n",
                            body, "\nret void\n}")));
         ir::verify(module_);

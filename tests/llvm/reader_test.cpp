@@ -18,7 +18,7 @@ namespace {
 
 ir::Module read(const std::string& text) {
     Sources sources;
-    ir::Module module = llvm::read_text(sources.add("t.ll", text));
+    ir::Module module = llvm::read(sources.add("t.ll", text));
     ir::verify(module);
     return module;
 }
@@ -28,7 +28,7 @@ std::string printed(const std::string& text) { return ir::print(read(text)); }
 std::string complaint(const std::string& text) {
     Sources sources;
     try {
-        llvm::read_text(sources.add("t.ll", text));
+        llvm::read(sources.add("t.ll", text));
     } catch (const Error& error) {
         return sources.render(error.diagnostic());
     }
@@ -222,7 +222,7 @@ TEST_CASE("a cut or damaged text gives valid IR or an error with a position") {
         ir::Module module;
         INFO(text);
         try {
-            module = llvm::read_text(sources.add("t.ll", text));
+            module = llvm::read(sources.add("t.ll", text));
         } catch (const Error& error) {
             REQUIRE(error.diagnostic().position);
         }
