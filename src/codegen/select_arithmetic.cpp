@@ -423,7 +423,8 @@ private:
     }
 
     bool widen() {
-        Inst inst = Inst::alu(FLT32_TO_FLT64, s_.var(root_), {immediate(0), s_.float_operand(a_, FLT32_TO_FLT64)});
+        const Operand narrow = s_.float_operand(a_, FLT32_TO_FLT64);
+        Inst inst = Inst::alu(FLT32_TO_FLT64, s_.var(root_), {immediate(0), narrow});
         inst.add_result(s_.var(root_, true));
         s_.emit(inst);
         return true;

@@ -166,11 +166,12 @@ Value FunctionTranslator::call_on_floats(const Intrinsic& intrinsic, uint32_t la
     case Meaning::scale: require_type(types_.scalar(type(1)), Types::i32); return math.scale(a, b);
     case Meaning::classify: return math.classify(a, static_cast<unsigned>(constant(1)));
     case Meaning::convert_half: return out_.emit(Op::fconvert, ir::Type::floating(result.bits()), a);
-    case Meaning::mask_pointer:
+    case Meaning::mask_pointer: {
         require_type(types_.scalar(type(1)), Types::i32);
         // As an offset, so that it stays plain what the pointer points into.
-        return out_.emit(Op::add, a,
-                         out_.emit(Op::sub, out_.word(0), out_.emit(Op::and_, out_.not_(b), out_.resize(a, ir::i32))));
+        const Value address = out_.resize(a, ir::i32), cleared = out_.emit(Op::and_, out_.not_(b), address);
+        return out_.emit(Op::add, a, out_.emit(Op::sub, out_.word(0), cleared));
+    }
     default: return math.apply(intrinsic.op, a, b, operand(2));
     }
 }

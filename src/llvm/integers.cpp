@@ -131,10 +131,12 @@ Integer divide_unsigned(bool wants_quotient, const Integer& a, const Integer& b)
     const ir::Values now = out.begin_loop(loop);
     const Integer rest(out, now.first(count)), partial(out, now.subspan(count, count));
     const auto shift_in = [&](const Integer& x, Value bit) {
-        return apply(Op::or_, apply(Op::shl, x, x.like(1)), Integer(out, bit).resized(x.bits()));
+        const Integer shifted = apply(Op::shl, x, x.like(1));
+        return apply(Op::or_, shifted, Integer(out, bit).resized(x.bits()));
     };
     const Integer doubled = shift_in(partial, rest.is_negative());
-    const Value fits = out.emit(Op::or_, partial.is_negative(), compare(Op::ule, b, doubled));
+    const Value carried = partial.is_negative();
+    const Value fits = out.emit(Op::or_, carried, compare(Op::ule, b, doubled));
     const Integer quotient = shift_in(rest, fits), remainder = select(fits, apply(Op::sub, doubled, b), doubled);
     const Value turns = out.emit(Op::sub, now.back(), 1);
     out.branch(out.emit(Op::ne, turns, 0), {loop, state(quotient, remainder, turns)}, {done});
@@ -144,7 +146,8 @@ Integer divide_unsigned(bool wants_quotient, const Integer& a, const Integer& b)
 
 Integer divide(Op op, const Integer& a, const Integer& b) {
     if (op == Op::udiv || op == Op::urem) return divide_unsigned(op == Op::udiv, a, b);
-    const Integer size = divide_unsigned(op == Op::sdiv, absolute(a), absolute(b));
+    const Integer dividend = absolute(a), divisor = absolute(b);
+    const Integer size = divide_unsigned(op == Op::sdiv, dividend, divisor);
     return negate_if((op == Op::sdiv ? apply(Op::xor_, a, b) : a).is_negative(), size);
 }
 
@@ -155,9 +158,10 @@ Integer funnel_shift(Op op, const Integer& a, const Integer& b, const Integer& c
     const Integer count =
         std::has_single_bit(c.bits()) ? apply(Op::and_, c, c.like(c.bits() - 1)) : divide_unsigned(false, c, width);
     const Integer rest = Integer(out, out.emit(Op::sub, out.word(c.bits() - 1), count.leaves()[0])).resized(c.bits());
-    if (op == Op::fshl)
-        return apply(Op::or_, apply(Op::shl, a, count), apply(Op::lshr, apply(Op::lshr, b, b.like(1)), rest));
-    return apply(Op::or_, apply(Op::lshr, b, count), apply(Op::shl, apply(Op::shl, a, a.like(1)), rest));
+    const bool is_left = op == Op::fshl;
+    const Op back = is_left ? Op::lshr : Op::shl;
+    const Integer kept = is_left ? apply(Op::shl, a, count) : apply(Op::lshr, b, count);
+    return apply(Op::or_, kept, apply(back, apply(back, is_left ? b : a, a.like(1)), rest));
 }
 
 Integer apply_by_words(Op op, const Integer& a, const Integer& b) {
@@ -300,7 +304,7 @@ Integer saturate(Op op, bool is_signed, const Integer& a, const Integer& b) {
     if (!is_signed && op == Op::add) return apply(Op::add, apply(Op::umin, a, apply(Op::xor_, b, b.like(-1))), b);
     if (a.bits() < 32 && op != Op::shl) {
         // A word has room for the exact result.
-        const Integer exact = apply(op, a.resized(32, true), b.resized(32, true));
+        const Integer x = a.resized(32, true), y = b.resized(32, true), exact = apply(op, x, y);
         const int64_t half = int64_t{1} << (a.bits() - 1);
         return apply(Op::smin, apply(Op::smax, exact, exact.like(-half)), exact.like(half - 1)).resized(a.bits());
     }

@@ -81,7 +81,10 @@ private:
     Opaque kind_of(Value origin) const {
         return is_constant(origin) ? Opaque::none : in.signature.parameters[origin.index()].opaque;
     }
-    Value equal(Value a, Value b) { return out.emit(Op::eq, out.resize(a, i32), out.resize(b, i32)); }
+    Value equal(Value a, Value b) {
+        const Value left = out.resize(a, i32), right = out.resize(b, i32);
+        return out.emit(Op::eq, left, right);
+    }
 
     std::vector<Choice> images_of(Value inst, const ImageAccess& access) {
         const Opaque wanted = image_kind(in[inst].op == Op::image_store, access.coordinates.size());

@@ -91,7 +91,10 @@ private:
     }
 
     std::optional<float> level_of(Level how, unsigned lane) {
-        if (how == Level::quad) return level_from(gradient(lane, across), gradient(lane, down));
+        if (how == Level::quad) {
+            const auto horizontal = gradient(lane, across), vertical = gradient(lane, down);
+            return level_from(horizontal, vertical);
+        }
         if (how == Level::gradients) return level_from(wave_.texture[lane].across, wave_.texture[lane].down);
         return 0;
     }

@@ -144,7 +144,8 @@ private:
             meter.branch(1);
             return meter.cost().groups;
         };
-        return wide_chance(block, count) * groups(count) - chance(block) * static_cast<float>(count) * groups(1);
+        const float side_by_side = wide_chance(block, count) * groups(count);
+        return side_by_side - chance(block) * static_cast<float>(count) * groups(1);
     }
 
     // The inductions step, and a counter is tested.

@@ -109,8 +109,8 @@ Value LoopEntry::are_apart(const DependenceCheck& check) {
     };
     const Value near = stride_of(check.earlier), far = out_.emit(Op::mul, near, plan_.factor - 1);
     const Value low = out_.emit(Op::smin, near, far), high = out_.emit(Op::smax, near, far);
-    const Value distance = check.distance ? out_.word(*check.distance)
-                                          : out_.emit(Op::sub, start_of(check.earlier), start_of(check.later));
+    const Value later = check.distance ? Value{} : start_of(check.later);
+    const Value distance = later ? out_.emit(Op::sub, start_of(check.earlier), later) : out_.word(*check.distance);
     const uint32_t reach = f_.access_bytes(check.earlier) - 1;
     const Value width = out_.emit(Op::add, out_.emit(Op::sub, high, low), reach + f_.access_bytes(check.later));
     const Value is_clear = out_.emit(Op::ule, width, out_.emit(Op::add, distance, out_.emit(Op::add, high, reach)));
