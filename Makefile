@@ -2,6 +2,7 @@
 
 BUILD        ?= build
 CXXFLAGS     ?= -O2
+CFLAGS       ?= -O2
 # Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults.
 LINK         ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code
 CLANG_FORMAT ?= clang-format-19
@@ -17,9 +18,11 @@ COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) $(SECTIONS) -
 
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 
-CODE    := $(sort $(shell find $(wildcard src include tests) -name '*.cpp' -o -name '*.h'))
+CODE    := $(sort $(shell find $(wildcard src include tests examples) -name '*.cpp' -o -name '*.[ch]'))
 SOURCES := $(filter %.cpp,$(CODE))
 LIBRARY := $(call objects,$(filter-out src/cli/main.cpp,$(filter src/%,$(SOURCES))))
+# The C API neither runs launches nor touches files.
+ARCHIVE := $(filter-out $(addprefix $(BUILD)/obj/src/,cli/% launch/% sim/% stats/% support/files.o support/host.o),$(LIBRARY))
 # A file of tests/tools/ is a program; any other file of tests/ is a test, or a helper that all of them may use.
 TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
@@ -29,10 +32,18 @@ HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/terac ## build the compiler
+all: $(BUILD)/terac $(BUILD)/libterac.a ## build the compiler and the library
 
 $(BUILD)/terac: $(call objects,src/cli/main.cpp) $(LIBRARY)
 	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/libterac.a: $(ARCHIVE)
+	rm -f $@
+	$(AR) qcsD $@ $^
+
+$(BUILD)/embed: examples/embed.c include/terac/terac.h $(BUILD)/libterac.a
+	$(CC) -std=c99 -Iinclude $(WARNINGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -c $< -o $@.o
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $@.o $(BUILD)/libterac.a -o $@
 
 $(BUILD)/obj/src/%.o: src/%.cpp
 	@mkdir -p $(@D)
@@ -57,7 +68,7 @@ have-doctest:
 	@echo '#include <doctest/doctest.h>' | $(CXX) $(CPPFLAGS) -x c++ -M - >/dev/null 2>&1 || \
 	    { echo 'The tests need doctest: apt-get install doctest-dev' >&2; exit 1; }
 
-test: $(BUILD)/terac $(BUILD)/terac-tests ## run the unit, property and file tests
+test: $(BUILD)/terac $(BUILD)/embed $(BUILD)/terac-tests ## run the unit, property and file tests
 	$(BUILD)/terac-tests $(TESTFLAGS)
 
 tools: $(TOOLS) ## build the drivers of the optional targets
@@ -84,11 +95,11 @@ sanitize: ## run the tests under the address and undefined-behaviour sanitizers
 	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= \
 	    CXXFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 
-lint: $(addprefix tidy/,$(SOURCES)) ## run clang-format and clang-tidy on all code
+lint: $(addprefix tidy/,$(SOURCES) examples/embed.c) ## run clang-format and clang-tidy on all code
 	$(CLANG_FORMAT) --dry-run --Werror $(CODE)
 
 tidy/%:
-	$(CLANG_TIDY) --quiet $* -- $(LANGUAGE) $(TESTING)
+	$(CLANG_TIDY) --quiet $* -- $(if $(filter %.c,$*),-std=c99 -Iinclude,$(LANGUAGE) $(TESTING))
 
 format: ## format all code
 	$(CLANG_FORMAT) -i $(CODE)

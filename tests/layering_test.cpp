@@ -24,7 +24,8 @@ bool may_use(const std::string& folder, const std::string& other) {
         {"vectorize", {"analysis", "isa"}},
         {"lower", {"analysis", "isa"}},
         {"codegen", {"analysis", "isa"}},
-        {"driver", {"mc", "llvm", "opt", "vectorize", "lower", "codegen"}},
+        {"terac", {}},  // the public header
+        {"driver", {"terac", "mc", "llvm", "opt", "vectorize", "lower", "codegen"}},
         {"launch", {"sim", "stats", "ir"}},
         {"cli", {"driver", "launch"}},
     };

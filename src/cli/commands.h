@@ -1,4 +1,4 @@
-// The subcommands. Each throws Error, Failure or UsageError when it does not succeed.
+// The subcommands. Each runs inside Job::attempt, and throws when it does not succeed.
 #pragma once
 
 #include "cli/invocation.h"

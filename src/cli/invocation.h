@@ -1,39 +1,31 @@
-// One run of the command: its options and its inputs, and the loading that all subcommands share.
+// One run of the command: a job, with the options and the files that the command line gave it.
 #pragma once
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "cli/options.h"
+#include "driver/job.h"
 #include "mc/object.h"
-#include "support/source.h"
-#include "support/stopwatch.h"
 
 namespace terac::cli {
 
-// Ends a command whose errors have all been printed.
-struct Failure {};
-
-struct Invocation {
+struct Invocation : driver::Job {
     Options options;
-    Sources sources;
-    Stopwatch stopwatch;
 
-    // Prints to standard error, then throws Failure if there was an error among them.
-    void report(std::span<const Diagnostic> diagnostics) const;
+    // "-" is standard input, which can be read only once.
+    const Source& read(const std::string& path);
+    std::vector<const Source*> read(std::span<const std::string> paths);
+
+    // Reads the files, and compiles or assembles them if need be.
+    mc::Object load(std::span<const std::string> paths);
+
+    // Refuses to write over a file that was read.
+    void write(const std::string& path, std::string_view bytes) const;
+
+private:
+    std::vector<std::string> paths_read_;
 };
-
-enum class InputKind : uint8_t { ir, listing, object };
-
-// By the file's first bytes and its extension.
-InputKind kind_of(const Source& input);
-
-// Compiles a source, assembles a listing or reads an object. Only the last is not held to the checker's rules.
-// `stage` is that of a listing whose directives and extension name none.
-mc::Object load_object(Invocation& invocation, const Source& input, InputKind kind, Stage stage = Stage::kernel);
-mc::Object load_object(Invocation& invocation, const std::string& path);
-
-// A source as `.tir`.
-std::string load_ir_text(Invocation& invocation, const Source& input);
 
 }  // namespace terac::cli

@@ -7,31 +7,29 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/compile.h"
-#include "isa/chip.h"
+#include "driver/job.h"
+#include "driver/options.h"
 #include "sim/simulator.h"
 
 namespace terac::cli {
 
-enum class FileType : uint8_t { object, listing, tir, none, gsh, c_array };
+using driver::FileType;
+using driver::UsageError;
 
-struct Options {
+// What to print instead of running the command.
+enum class Question : uint8_t { none, help, version, chips, features };
+
+struct Options : driver::Options {
     std::vector<std::string> operands;
-    std::string output;               // -o
-    const isa::Chip* chip = nullptr;  // null leaves it to the input
+    std::string output;  // -o
     std::optional<FileType> file_type;
     bool json = false;
     bool interpret = false;
-    bool remarks = false;
     bool time_passes = false;
-    std::string buffer_folder;        // --out
-    driver::CompileOptions compiler;  // but for the chip
+    std::string buffer_folder;  // --out
     sim::Options simulator;
     std::string vertex_shader, pixel_shader;  // --vsh and --psh
-    std::string array_name;
-    bool aligned = false;
-    bool help = false;
-    bool version = false;
+    Question question = Question::none;
 };
 
 // A command takes the options of some of these groups.
@@ -44,10 +42,6 @@ enum OptionGroup : unsigned {
     run_options = 32,
     pair_options = 64,
     gsh_options = 128,
-};
-
-struct UsageError {
-    std::string message;
 };
 
 // As with llc, an option takes one dash or two, and its value follows '=' or is the next word. Throws UsageError.

@@ -1,10 +1,9 @@
 // terac run: simulates a launch, shows what it left and what it took, and holds it to its expectations. Or
 // draws a scene.
 #include <cmath>
-#include <filesystem>
 
 #include "cli/commands.h"
-#include "driver/front_end.h"
+#include "driver/load.h"
 #include "launch/draw.h"
 #include "launch/interpretation.h"
 #include "launch/png.h"
@@ -87,36 +86,35 @@ std::string as_json(std::span<const Figure> figures) {
 }
 
 void save_buffers(const std::string& folder, const Dispatch& result) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (error) throw Error({}, concat("cannot make the folder '", folder, "': ", error.message()));
+    make_folder(folder);
     for (const Remains& buffer : remains_of(result)) {
         write_file(concat(folder, '/', buffer.argument, ".bin"), buffer.memory->bytes);
     }
 }
 
-void show(const Invocation& invocation, const Launch& launch, const Dispatch& result, std::span<const Figure> figures) {
+void show(Invocation& invocation, const Launch& launch, const Dispatch& result, std::span<const Figure> figures) {
     const Options& options = invocation.options;
     write_file("-", options.json ? as_json(figures) + '\n' : as_text(launch, result, figures));
     invocation.report(unmet_expectations(launch, result));
     if (!options.buffer_folder.empty()) save_buffers(options.buffer_folder, result);
 }
 
-void draw_scene(Invocation& invocation, const Source& launch) {
+void draw_scene(Invocation& invocation, std::span<const std::string> inputs, const Source& launch) {
     const Options& options = invocation.options;
     if (options.interpret || !options.buffer_folder.empty())
         throw UsageError{"--interpret and --out are for kernels, and this launch draws a picture"};
+    if (inputs.size() > 2) throw UsageError{"a picture is drawn from one input, or from one for each shader"};
     const Scene scene = parse_scene(launch);
     std::vector<mc::Object> objects;
-    for (const std::string& path : std::span(options.operands).first(options.operands.size() - 1))
-        objects.push_back(load_object(invocation, path));
+    for (const std::string& path : inputs) objects.push_back(invocation.load({&path, 1}));
     const Drawing drawing = draw(objects.front(), objects.back(), scene, options.simulator);
     invocation.report(drawing.vertex.report.warnings);
     invocation.report(drawing.pixel.report.warnings);
 
     const std::string path =
-        !options.output.empty() ? options.output : std::filesystem::path(launch.name()).stem().string() + ".png";
-    write_file(path, encode_png(scene.viewport.width, scene.viewport.height, drawing.pixels));
+        !options.output.empty() ? options.output : concat(without_extension(without_folder(launch.name())), ".png");
+    const std::vector<uint8_t> picture = encode_png(scene.viewport.width, scene.viewport.height, drawing.pixels);
+    invocation.write(path, std::string(picture.begin(), picture.end()));
     if (path == "-") return;
     const std::vector<Figure> vertex = figures_of(drawing.vertex.report.counts, drawing.vertex.gprs),
                               pixel = figures_of(drawing.pixel.report.counts, drawing.pixel.gprs);
@@ -129,17 +127,19 @@ void draw_scene(Invocation& invocation, const Source& launch) {
 
 void run_command(Invocation& invocation) {
     const Options& options = invocation.options;
-    const Source& text = read_file(invocation.sources, options.operands.back());
-    if (is_scene(text)) return draw_scene(invocation, text);
-    if (options.operands.size() > 2 || !options.output.empty())
-        throw UsageError{"a second input and -o are for drawing, and the launch has no 'picture' line"};
+    const auto inputs = std::span(options.operands).first(options.operands.size() - 1);
+    const Source& text = invocation.read(options.operands.back());
+    text.refuse_wide_text();
+    if (is_scene(text)) return draw_scene(invocation, inputs, text);
+    if (!options.output.empty()) throw UsageError{"-o is for drawing, and the launch has no 'picture' line"};
     const Launch launch = parse_launch(text);
     if (options.interpret) {
-        const Source& input = read_file(invocation.sources, options.operands[0]);
-        if (kind_of(input) != InputKind::ir) throw Error(input.whole(), "--interpret runs IR, not machine code");
-        return show(invocation, launch, interpret(driver::read_module(input), launch), {});
+        const std::vector<const Source*> sources = invocation.read(inputs);
+        if (driver::kind_of(sources, options) != driver::InputKind::ir)
+            throw Error(sources[0]->whole(), "--interpret runs IR, not machine code");
+        return show(invocation, launch, interpret(driver::load_module(sources, options), launch), {});
     }
-    const Simulation simulation = simulate(load_object(invocation, options.operands[0]), launch, options.simulator);
+    const Simulation simulation = simulate(invocation.load(inputs), launch, options.simulator);
     invocation.report(simulation.report.warnings);
     show(invocation, launch, simulation.dispatch, figures_of(simulation));
 }

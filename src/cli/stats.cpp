@@ -6,7 +6,7 @@
 namespace terac::cli {
 
 void stats_command(Invocation& invocation) {
-    const mc::Object object = load_object(invocation, invocation.options.operands[0]);
+    const mc::Object object = invocation.load(invocation.options.operands);
     const stats::Form form = invocation.options.json ? stats::Form::json : stats::Form::text;
     mc::Diagnostics skipped;
     const std::string out = stats::report(object, form, invocation.options.operands[0], skipped);

@@ -187,10 +187,7 @@ Memory LaunchReader::take_file(size_t size) {
     Sources files;
     std::string_view bytes;
     try {
-        bytes = read_file(
-                    files,
-                    concat(name.starts_with('/') ? "" : source_.name().substr(0, source_.name().rfind('/') + 1), name))
-                    .bytes();
+        bytes = read_file(files, path_beside(source_.name(), name)).bytes();
     } catch (const Error& error) {
         fail(name, error.what());
     }

@@ -6,79 +6,137 @@
 #include <filesystem>
 #include <memory>
 
+#include "support/host.h"
 #include "support/text.h"
 
 namespace terac {
 namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned max_links = 40;
 
 struct Closer {
     void operator()(std::FILE* file) const { std::fclose(file); }
 };
 using File = std::unique_ptr<std::FILE, Closer>;
 
-[[noreturn]] void fail(std::string_view verb, const std::string& path, int cause) {
-    throw Error({}, concat("cannot ", verb, " '", path, "': ", std::strerror(cause)));
+[[noreturn]] void fail(std::string_view verb, std::string_view path, std::string_view cause) {
+    throw Error({}, concat("cannot ", verb, " '", path, "': ", cause));
+}
+
+// A file goes by in one call, so a buffer would only add a copy and system calls.
+File open_unbuffered(const fs::path& path, host::Access access) {
+    File file(host::open(path, access));
+    if (file) std::setvbuf(file.get(), nullptr, _IONBF, 0);
+    return file;
 }
 
 std::string read_all(std::FILE* file, const std::string& path) {
     std::error_code unknown;
-    const uintmax_t expected = std::filesystem::file_size(path, unknown);
+    const uintmax_t expected = fs::file_size(path, unknown);
     // One byte more than a file's size lets a single read find its end. A pipe has no size, and the room doubles.
     std::string bytes(unknown || file == stdin ? 1 << 16 : expected + 1, '\0');
     size_t size = 0;
     while ((size += std::fread(&bytes[size], 1, bytes.size() - size, file)) == bytes.size()) bytes.resize(2 * size);
-    if (std::ferror(file)) fail("read", path, errno);
+    if (std::ferror(file)) fail("read", path, std::strerror(errno));
     bytes.resize(size);
     return bytes;
 }
 
 bool write_all(std::FILE* file, std::string_view bytes) {
-    return file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) && std::fflush(file) == 0;
+    return (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) && std::fflush(file) == 0;
 }
 
-// Writes a new file beside the path, then renames it.
-void replace(const std::string& path, std::string_view bytes) {
-    std::string temporary;
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+// Some file systems report a full disk only on closing.
+std::error_code write_and_close(File file, std::string_view bytes) {
+    return file && write_all(file.get(), bytes) && std::fclose(file.release()) == 0 ? std::error_code{} : last_error();
+}
+
+// Writes a new file in the same folder, then renames it.
+std::error_code replace(const fs::path& path, bool exists, std::string_view bytes) {
+    fs::path temporary = path;
     File file;
     for (unsigned attempt = 0; !file; ++attempt) {
-        temporary = concat(path, ".tmp", attempt);
-        file.reset(std::fopen(temporary.c_str(), "wbx"));
-        if (!file && errno != EEXIST) fail("write", path, errno);
+        file = open_unbuffered(temporary.replace_filename(concat(".terac-", attempt, ".tmp")), host::Access::create);
+        if (!file && errno != EEXIST) return last_error();
     }
-    if (write_all(file.get(), bytes) && std::fclose(file.release()) == 0) {
-        // Renaming over a file makes ext4 start writing to disk at once, which costs a tenth of a small compile.
-        std::remove(path.c_str());
-        if (std::rename(temporary.c_str(), path.c_str()) == 0) return;
+    std::error_code error = write_and_close(std::move(file), bytes), ignored;
+    const bool holds_old = !error && exists && host::exchange(temporary, path);
+    if (!error && !holds_old) fs::rename(temporary, path, error);
+    if (error || holds_old) fs::remove(temporary, ignored);
+    return error;
+}
+
+// Renaming would put a file in the place of a link, a pipe or a device. So a link is followed to its file, and the
+// others are written through, as is a link such as /dev/stdout, which stands for a stream that is already open.
+std::error_code write_at(const std::string& name, std::string_view bytes) {
+    fs::path path = name;
+    for (unsigned links = 0; links < max_links && !host::names_device(path); ++links) {
+        std::error_code error;
+        const fs::file_status status = fs::symlink_status(path, error);
+        if (error || is_regular_file(status)) return replace(path, !error, bytes);
+        if (!is_symlink(status) || path.string().starts_with("/dev/") || path.string().starts_with("/proc/")) break;
+        path = path.parent_path() / fs::read_symlink(path, error);
+        if (error) return error;
     }
-    const int cause = errno;
-    std::remove(temporary.c_str());
-    fail("write", path, cause);
+    return write_and_close(open_unbuffered(path, host::Access::write), bytes);
 }
 
 }  // namespace
 
 const Source& read_file(Sources& sources, const std::string& path) {
     if (path == "-") return sources.add("<stdin>", read_all(stdin, path));
-    const File file(std::fopen(path.c_str(), "rb"));
-    if (!file) fail("read", path, errno);
+    const File file = open_unbuffered(path, host::Access::read);
+    if (!file) fail("read", path, std::strerror(errno));
     return sources.add(path, read_all(file.get(), path));
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
     if (path == "-") {
-        if (!write_all(stdout, bytes)) fail("write", "<stdout>", errno);
-        return;
+        if (!write_all(stdout, bytes)) fail("write", "<stdout>", std::strerror(errno));
+    } else if (const std::error_code error = write_at(path, bytes)) {
+        fail("write", path, error.message());
     }
-    std::error_code missing;
-    const std::filesystem::file_status status = std::filesystem::symlink_status(path, missing);
-    if (missing || is_regular_file(status)) return replace(path, bytes);
-    // Renaming would put a file in the place of a link, a pipe or a device such as /dev/null.
-    const File file(std::fopen(path.c_str(), "wb"));
-    if (!write_all(file.get(), bytes)) fail("write", path, errno);
 }
 
 void write_file(const std::string& path, std::span<const uint8_t> bytes) {
     write_file(path, std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+}
+
+void make_folder(const std::string& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error) fail("make the folder", path, error.message());
+}
+
+bool file_exists(const std::string& path) {
+    std::error_code unknown;
+    return fs::exists(path, unknown);
+}
+
+bool is_same_file(const std::string& path, const std::string& other) {
+    std::error_code unknown;
+    return path != "-" && other != "-" && fs::equivalent(path, other, unknown) && fs::is_regular_file(path, unknown);
+}
+
+bool input_is_device() {
+    std::error_code unknown;
+    return fs::is_character_file("/dev/stdin", unknown);
+}
+
+std::string_view without_folder(std::string_view path) { return path.substr(path.find_last_of(host::separators) + 1); }
+
+std::string_view without_extension(std::string_view path) {
+    const std::string_view name = without_folder(path);
+    const size_t dot = name.rfind('.');
+    return dot == std::string_view::npos ? path : path.substr(0, path.size() - name.size() + dot);
+}
+
+std::string path_beside(std::string_view file, std::string_view path) {
+    return (fs::path(file).parent_path() / path).string();
 }
 
 }  // namespace terac

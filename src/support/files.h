@@ -1,4 +1,4 @@
-// Whole files in and out. The path "-" is standard input or output.
+// Whole files in and out. The path "-" is standard input or output. Whatever cannot be done throws Error.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,22 @@ namespace terac {
 
 const Source& read_file(Sources& sources, const std::string& path);
 
-// A file appears whole or not at all: on failure, one that was already there is as it was.
+// A file appears whole or not at all: until then, one that was already there is as it was.
 void write_file(const std::string& path, std::string_view bytes);
 void write_file(const std::string& path, std::span<const uint8_t> bytes);
+
+// With the folders that lead to it.
+void make_folder(const std::string& path);
+
+bool file_exists(const std::string& path);
+// Whether both lead to one regular file.
+bool is_same_file(const std::string& path, const std::string& other);
+// Whether standard input is a terminal or a device such as /dev/null, where the host tells.
+bool input_is_device();
+
+std::string_view without_folder(std::string_view path);
+std::string_view without_extension(std::string_view path);
+// What `path` means when it is written in `file`.
+std::string path_beside(std::string_view file, std::string_view path);
 
 }  // namespace terac

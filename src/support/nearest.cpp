@@ -46,7 +46,9 @@ void Nearest::offer(std::string_view known) {
 }
 
 std::string Nearest::note(std::string_view otherwise) const {
-    return word_.empty() ? std::string(otherwise) : concat("did you mean '", word_, "'?");
+    return word_.empty() ? std::string(otherwise) : did_you_mean(word_);
 }
+
+std::string did_you_mean(std::string_view word) { return concat("did you mean '", word, "'?"); }
 
 }  // namespace terac

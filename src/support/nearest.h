@@ -26,6 +26,9 @@ private:
     std::string word_;
 };
 
+// The note for a word that was found in another way.
+std::string did_you_mean(std::string_view word);
+
 // The note for one list of words, or of rows whose word `name` gives.
 template <class Range, class Name = std::identity>
 std::string did_you_mean(std::string_view mistyped, const Range& known, Name name = {}) {

@@ -14,6 +14,7 @@ std::string excerpt(std::string_view line, size_t column) {
     const auto is_control = [](char letter) { return letter != '\t' && static_cast<unsigned char>(letter) < ' '; };
     if (line.empty() || line.size() > max_excerpt || std::ranges::any_of(line, is_control)) return {};
     std::string indent(line.substr(0, column));
+    std::erase_if(indent, [](char letter) { return (letter & 0xC0) == 0x80; });  // the later bytes of a UTF-8 letter
     std::ranges::replace_if(indent, [](char letter) { return letter != '\t'; }, ' ');
     return concat(line, '\n', indent, "^\n");
 }
@@ -42,6 +43,15 @@ Place Source::place(Position position) const {
 
 Place Source::origin(Position position) const {
     return line_table_ && position != whole() ? line_table_->find(position) : Place{};
+}
+
+void Source::refuse_wide_text() const {
+    // Without a byte-order mark, every other byte of the first two letters is 0.
+    const auto is_zero = [&](size_t at) { return bytes_[at] == '\0'; };
+    const bool alternates =
+        bytes_.size() >= 4 && is_zero(0) != is_zero(1) && is_zero(0) == is_zero(2) && is_zero(1) == is_zero(3);
+    if (alternates || bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF"))
+        throw Error(whole(), "the file is in UTF-16, and terac reads UTF-8", "save it as UTF-8");
 }
 
 const Source& Sources::add(std::string name, std::string bytes) {

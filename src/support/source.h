@@ -42,6 +42,9 @@ public:
     // The bytes without a byte-order mark. A NUL follows the last one, so a scanner needs no other test for the end.
     std::string_view text() const;
 
+    // Throws if the file was saved as UTF-16, which no reader of text takes.
+    void refuse_wide_text() const;
+
     // The file as a whole, with no line.
     Position whole() const { return start_; }
     Position at(const char* letter) const { return start_ + 1 + (letter - bytes_.data()); }

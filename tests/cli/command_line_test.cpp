@@ -197,7 +197,7 @@ TEST_CASE_FIXTURE(Shell, "an output that is a link or a pipe stays one") {
 
 TEST_CASE_FIXTURE(Shell, "bad usage gives status 2") {
     expect("terac", 2, "too few files");
-    expect("terac dis a b", 2, "too many files for terac dis");
+    expect("terac as a b", 2, "too many files for terac as");
     expect("terac --frob k.s", 2, "unknown option '--frob'");
     expect("terac as --json k.s", 2, "--json does not apply to this command");
     expect("terac -mcpu=tahiti k.s", 2, "cayman, aruba, not 'tahiti'");

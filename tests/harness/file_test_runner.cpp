@@ -193,7 +193,6 @@ private:
     mc::Object run_compiled(const std::string& flags) const {
         cli::Options options =
             cli::parse_options(words_of(flags), cli::common_options | cli::compiler_options | cli::run_options);
-        options.compiler.chip = options.chip;
         options.compiler.verify = true;
         std::string log;
         mc::Object object = mc::encode_module(driver::compile(module_, options.compiler, log));

@@ -1,0 +1,118 @@
+/* terac's C API: compiles, assembles and disassembles for AMD's R600 family, from memory to memory.
+ *
+ * A call keeps nothing, shares nothing, touches no file and prints nothing, so any number of threads may call at once.
+ * Later versions only add functions, constants, and fields at the ends of terac_options, terac_diagnostic and
+ * terac_result. */
+#ifndef TERAC_TERAC_H
+#define TERAC_TERAC_H
+
+#include <stddef.h>
+
+#define TERAC_VERSION "0.1.0"
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define TERAC_API __attribute__((visibility("default")))
+#else
+#define TERAC_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using,modernize-use-nullptr): this is C too. */
+
+/* The bytes of one file. They need no NUL at the end, and are not used once the call returns. */
+typedef struct terac_input {
+    const char* name; /* for diagnostics, and its extension tells the format as on the command line; may be NULL */
+    const void* data;
+    size_t size;
+} terac_input;
+
+enum terac_file_type {
+    TERAC_OBJECT = 0,   /* ELF */
+    TERAC_LISTING = 1,  /* assembly text */
+    TERAC_TIR = 2,      /* the input as terac's IR text */
+    TERAC_NOTHING = 3,  /* diagnostics alone */
+    TERAC_GSH = 4,      /* a Wii U shader file */
+    TERAC_C_ARRAY = 5,  /* that file as C source */
+    TERAC_CLOVER = 6,   /* what Mesa's clCreateProgramWithBinary takes in a 64-bit program */
+    TERAC_CLOVER_32 = 7 /* and in a 32-bit one */
+};
+
+enum terac_flag {
+    TERAC_ALIGN = 1,  /* put each program of a Wii U shader file at a multiple of 512 bytes */
+    TERAC_VERIFY = 2, /* verify the IR after every pass */
+    TERAC_REMARKS = 4 /* say in the log what the vectorizers did */
+};
+
+/* Start from TERAC_DEFAULT_OPTIONS. In every field but the size and the level, 0 or NULL asks for the default. */
+typedef struct terac_options {
+    size_t size;             /* of this struct, by which a later library knows the fields that the caller has */
+    const char* chip;        /* such as "cayman"; by default the input's own, else "cypress" */
+    const char* array_name;  /* for TERAC_C_ARRAY; "shader_gsh" by default */
+    unsigned level;          /* 0 to 3, as -O */
+    unsigned file_type;      /* a terac_file_type */
+    unsigned flags;          /* a sum of terac_flags */
+    unsigned max_gprs;       /* the most registers that a kernel may use, from 6 to 119 */
+    unsigned max_work_group; /* the most work-items that a group will be given, up to 256 */
+    unsigned loop_factor;    /* vectorize loops by 1, 2, 4 or 8 whatever it costs */
+} terac_options;
+
+#define TERAC_DEFAULT_OPTIONS {sizeof(terac_options), NULL, NULL, 2, TERAC_OBJECT, 0, 0, 0, 0}
+
+typedef enum terac_status {
+    TERAC_OK = 0,           /* perhaps with warnings */
+    TERAC_BAD_INPUT = 1,    /* or input that terac does not support */
+    TERAC_BAD_ARGUMENT = 2, /* a null pointer, or an option out of range */
+    TERAC_OUT_OF_MEMORY = 3
+} terac_status;
+
+typedef enum terac_severity { TERAC_WARNING = 0, TERAC_ERROR = 1 } terac_severity;
+
+/* No string is NULL: one that does not apply is empty. */
+typedef struct terac_diagnostic {
+    terac_severity severity;
+    const char* file;
+    size_t line;   /* from 1; 0 for a file as a whole */
+    size_t column; /* in bytes, from 1; 0 if it is not known */
+    const char* message;
+    const char* note; /* the remedy */
+    const char* text; /* all of it as the command line prints it, with the line and a caret */
+} terac_diagnostic;
+
+/* It owns all that it points to. Unless the status is TERAC_OK, the output is empty and there is an error. */
+typedef struct terac_result {
+    terac_status status;
+    const char* output; /* a NUL follows it, so text is a C string */
+    size_t output_size;
+    const terac_diagnostic* const* diagnostics; /* at most 50 errors and 50 warnings */
+    size_t diagnostic_count;
+    const char* log; /* what the command line would print on standard error */
+} terac_result;
+
+/* None of these returns NULL, even when memory runs out. NULL options are the defaults. */
+
+/* `terac IN...`: links and compiles sources, or turns one listing or object into the file type. */
+TERAC_API const terac_result* terac_compile(const terac_input* inputs, size_t count, const terac_options* options);
+/* `terac as`: takes the input as a listing, whatever its name. */
+TERAC_API const terac_result* terac_assemble(const terac_input* listing, const terac_options* options);
+/* `terac assemble`: makes a Wii U shader file, or for TERAC_C_ARRAY its C source. One input may be NULL. */
+TERAC_API const terac_result* terac_assemble_pair(const terac_input* vertex_shader, const terac_input* pixel_shader,
+                                                  const terac_options* options);
+/* `terac dis`: gives the listing that assembles to the same bytes, whatever the file type. */
+TERAC_API const terac_result* terac_disassemble(const terac_input* object, const terac_options* options);
+
+/* Every result is freed once, on any thread. NULL is ignored. */
+TERAC_API void terac_free(const terac_result* result);
+
+/* The library's TERAC_VERSION. */
+TERAC_API const char* terac_version(void);
+
+/* NOLINTEND(modernize-use-using,modernize-use-nullptr) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,106 @@
+#include "driver/load.h"
+
+#include <algorithm>
+
+#include "driver/front_end.h"
+#include "mc/assembler.h"
+#include "mc/elf.h"
+#include "mc/gfd.h"
+#include "mc/parse_memory.h"
+#include "support/text.h"
+
+namespace terac::driver {
+namespace {
+
+bool is_object(const Source& input) { return mc::is_elf(input.bytes()) || mc::is_gfd(input.bytes()); }
+
+// A listing starts with a directive, a number, a label or a CF opcode. IR starts with none of those, nor with a
+// capital.
+bool starts_like_listing(const Source& input) {
+    const mc::Scanner scanner(input);
+    const char first = scanner.peek();
+    const std::string_view word = scanner.peek_word();
+    if (first == '.' || mc::is_digit(first) || (first >= 'A' && first <= 'Z')) return true;
+    return !word.empty() &&
+           (scanner.peek(word.size()) == ':' || mc::cf_op_named(word) || mc::memory_export_named(word));
+}
+
+InputKind kind_of(const Source& input, const Options& options) {
+    const auto named = [&](auto... extensions) { return (input.name().ends_with(extensions) || ...); };
+    if (is_object(input)) return InputKind::object;
+    if (options.input_kind) return *options.input_kind;
+    if (named(".gsh")) return InputKind::object;
+    if (named(".tir", ".ll", ".bc") || input.bytes().starts_with("BC\xC0\xDE")) return InputKind::ir;
+    if (named(".s", ".asm", ".vsh", ".psh") || starts_like_listing(input)) return InputKind::listing;
+    return named(".o") ? InputKind::object : InputKind::ir;
+}
+
+mc::Object read_object(Job& job, const Source& input, const isa::Chip* chip) {
+    if (!is_object(input) && input.name().ends_with(".gsh"))
+        throw Error(input.whole(), "this is no GFD file: it does not start with 'Gfx2'");
+    mc::Diagnostics warnings;
+    mc::Object object = mc::is_gfd(input.bytes()) ? mc::read_gfd(input, warnings) : mc::read_elf(input);
+    job.report(warnings);
+    if (chip && chip->generation != object.chip->generation) {
+        throw Error(input.whole(),
+                    concat("the object is for ", object.chip->name, ", and ", chip->name, " has another encoding"));
+    }
+    if (chip && chip != object.chip) {
+        object.chip = chip;
+        for (mc::Function& function : object.functions) function.header = {};
+    }
+    return object;
+}
+
+mc::Object assemble_object(Job& job, const Source& input, const isa::Chip* chip, Stage stage) {
+    input.refuse_wide_text();
+    if (stage == Stage::kernel && input.name().ends_with(".vsh")) stage = Stage::vertex;
+    if (stage == Stage::kernel && input.name().ends_with(".psh")) stage = Stage::pixel;
+    mc::Diagnostics diagnostics;
+    mc::Object object = mc::assemble(input, chip, diagnostics, stage);
+    // The checker walks a kernel more than once, and a reader goes down the file.
+    std::ranges::stable_sort(diagnostics, {}, &Diagnostic::position);
+    job.report(diagnostics);
+    return object;
+}
+
+mc::Object compile_object(Job& job, Inputs inputs, const Options& options) {
+    Remarks remarks(options.remarks);
+    CompileOptions compiler = options.compiler;
+    compiler.remarks = &remarks;
+    compiler.stopwatch = &job.stopwatch;
+    const ir::Module module = load_module(inputs, options);
+    job.stopwatch.lap("read");
+    isa::Module compiled = compile(module, compiler, job.log);
+    job.log += remarks.render(job.sources);
+    mc::Object object = mc::encode_module(std::move(compiled));
+    object.position = inputs[0]->whole();
+    job.stopwatch.lap("encode");
+    return object;
+}
+
+}  // namespace
+
+InputKind kind_of(Inputs inputs, const Options& options) {
+    return inputs.size() == 1 ? kind_of(*inputs[0], options) : InputKind::ir;
+}
+
+ir::Module load_module(Inputs inputs, const Options& options) {
+    for (const Source* input : inputs) {
+        if (kind_of(*input, options) != InputKind::ir) {
+            throw Error(input->whole(), "machine code cannot be turned back into IR",
+                        inputs.size() > 1 ? "only IR is linked; give a listing or an object by itself" : "");
+        }
+        input->refuse_wide_text();
+    }
+    return read_module(inputs);
+}
+
+mc::Object load_object(Job& job, Inputs inputs, const Options& options, Stage stage) {
+    const InputKind kind = kind_of(inputs, options);
+    if (kind == InputKind::ir) return compile_object(job, inputs, options);
+    if (kind == InputKind::listing) return assemble_object(job, *inputs[0], options.compiler.chip, stage);
+    return read_object(job, *inputs[0], options.compiler.chip);
+}
+
+}  // namespace terac::driver

@@ -1,0 +1,51 @@
+#include "driver/options.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "driver/job.h"
+#include "mc/scanner.h"
+#include "support/nearest.h"
+#include "support/text.h"
+
+namespace terac::driver {
+
+bool is_c_letter(char letter) { return mc::continues_word(letter) && static_cast<uint8_t>(letter) < 0x80; }
+
+void OptionValue::refuse(std::string_view wanted, std::string note) const {
+    throw UsageError{concat(option, " takes ", wanted, ", not '", text, "'"), std::move(note)};
+}
+
+unsigned OptionValue::number(unsigned least, unsigned most) const {
+    unsigned number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size() || number < least || number > most)
+        refuse(concat("a number from ", least, " to ", most));
+    return number;
+}
+
+size_t OptionValue::choice(std::span<const std::string_view> words) const {
+    const auto word = std::ranges::find(words, text);
+    if (word != words.end()) return word - words.begin();
+    std::string list;
+    for (const std::string_view other : words) append(list, list.empty() ? "one of " : ", ", other);
+    refuse(list, did_you_mean(text, words));
+}
+
+const isa::Chip* OptionValue::chip() const {
+    std::vector<std::string_view> names(isa::chips().size());
+    std::ranges::transform(isa::chips(), names.begin(), &isa::Chip::name);
+    return &isa::chips()[choice(names)];
+}
+
+unsigned OptionValue::loop_factor() const {
+    constexpr std::string_view factors[] = {"1", "2", "4", "8"};
+    return 1U << choice(factors);
+}
+
+std::string OptionValue::array_name() const {
+    if (!mc::starts_word(text[0]) || !std::ranges::all_of(text, is_c_letter)) refuse("a name that C allows");
+    return text;
+}
+
+}  // namespace terac::driver

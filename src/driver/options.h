@@ -1,0 +1,51 @@
+// What the command line and the C API may ask of a translation, and the checks on it that they share.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "driver/compile.h"
+#include "isa/chip.h"
+
+namespace terac::driver {
+
+enum class InputKind : uint8_t { ir, listing, object };
+
+// In the order of the C API's terac_file_type.
+enum class FileType : uint8_t { object, listing, tir, none, gsh, c_array, clover, clover32 };
+
+constexpr bool is_for_wii_u(FileType type) { return type == FileType::gsh || type == FileType::c_array; }
+
+struct Options {
+    CompileOptions compiler;              // its chip holds for listings and objects too
+    std::optional<InputKind> input_kind;  // else each input's name and first bytes tell
+    bool remarks = false;
+    bool aligned = false;
+    std::string array_name;
+};
+
+// Whether a name in C may hold it.
+bool is_c_letter(char letter);
+
+// The text that an option was given. Each way to read it throws UsageError if it cannot.
+struct OptionValue {
+    std::string_view option;
+    std::string text;
+
+    [[noreturn]] void refuse(std::string_view wanted, std::string note = {}) const;
+
+    unsigned number(unsigned least, unsigned most) const;
+    // The index of the text among the words.
+    size_t choice(std::span<const std::string_view> words) const;
+
+    const isa::Chip* chip() const;
+    unsigned level() const { return number(0, 3); }
+    unsigned max_gprs() const { return number(min_max_gprs, isa::safe_gprs); }
+    unsigned max_work_group() const { return number(1, isa::default_max_work_group); }
+    unsigned loop_factor() const;
+    std::string array_name() const;
+};
+
+}  // namespace terac::driver

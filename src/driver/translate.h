@@ -1,0 +1,18 @@
+// From inputs to the bytes of an output: all that the C API does, and the command line between its reading and writing.
+#pragma once
+
+#include <string>
+
+#include "driver/load.h"
+
+namespace terac::driver {
+
+std::string translate(Job& job, Inputs inputs, FileType type, const Options& options);
+
+// Takes the input as a listing, whatever it is called.
+std::string assemble(Job& job, const Source& listing, FileType type, const Options& options);
+
+// A Wii U shader file, in C if the type says so. One of the shaders may be null, and both may be the same input.
+std::string assemble_pair(Job& job, const Source* vertex, const Source* pixel, FileType type, const Options& options);
+
+}  // namespace terac::driver
