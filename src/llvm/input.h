@@ -158,6 +158,9 @@ struct Instruction {
     bool has(uint16_t wanted) const { return (modifiers & wanted) == wanted; }
 };
 
+// An Instruction has no address space, so a parser checks that of an alloca.
+void require_private_alloca(uint64_t address_space, Position at);
+
 // The code of a function, or the initial value of a variable.
 struct Body {
     std::vector<Instruction> instructions;
@@ -198,6 +201,8 @@ struct Prototype {
         Attributes attributes;
         std::string_view name;
         std::string_view source_type, access;  // of a kernel's, as clang's metadata has them
+
+        void note_source_type(std::string_view text);
     };
 
     TypeId result;
@@ -207,6 +212,9 @@ struct Prototype {
     uint64_t max_work_group = 0;
     std::array<uint32_t, 3> required_size{};
     std::string_view chip;
+
+    // Of the function itself, written "key"="value".
+    void note_attribute(std::string_view key, std::string_view value);
 };
 
 struct Definition {

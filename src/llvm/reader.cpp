@@ -1,11 +1,25 @@
 #include "llvm/reader.h"
 
+#include "llvm/bitcode/lines.h"
+#include "llvm/bitcode/module.h"
 #include "llvm/module_translator.h"
 #include "llvm/text_parser.h"
 
 namespace terac::llvm {
+namespace {
 
-bool is_text(const Source& source) {
+std::unique_ptr<Input> open(const Source& source, Types& types) {
+    if (!bitcode::is_bitcode(source)) return std::make_unique<TextParser>(source, types);
+    source.mark_binary();
+    source.attach(bitcode::make_line_table(source));
+    return std::make_unique<bitcode::Module>(source, types);
+}
+
+}  // namespace
+
+bool is_llvm(const Source& source) {
+    if (bitcode::is_bitcode(source) || source.name().ends_with(".ll")) return true;
+    if (source.name().ends_with(".tir")) return false;
     Scanner in(source);
     if (in.accept("target")) return in.accept("triple") || in.accept("datalayout");
     return in.accept("source_filename") || in.accept("define") || in.accept("declare") || in.accept("attributes") ||
@@ -15,7 +29,7 @@ bool is_text(const Source& source) {
 ir::Module read(std::span<const Source* const> sources) {
     Types types;
     std::vector<std::unique_ptr<Input>> inputs;
-    for (const Source* source : sources) inputs.push_back(std::make_unique<TextParser>(*source, types));
+    for (const Source* source : sources) inputs.push_back(open(*source, types));
     Linker linker(types, std::move(inputs));
     ir::Module module = ModuleTranslator(linker).run();
     if (module.functions.empty())

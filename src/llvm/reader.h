@@ -9,8 +9,8 @@
 
 namespace terac::llvm {
 
-// Whether it opens as LLVM's text does.
-bool is_text(const Source& source);
+// Whether it is bitcode, or LLVM's text by its name or its opening.
+bool is_llvm(const Source& source);
 
 // Links the sources. The result has their kernels, in order, and the functions and variables that those reach. The rest
 // is not looked at.

@@ -352,8 +352,7 @@ void TextParser::parse_trailer(Instruction& instruction) {
             if (in_.peek() == '{' || in_.peek() == '(') in_.skip_group();
         }
     }
-    if (instruction.opcode == Opcode::alloca && address_space != static_cast<uint64_t>(AddressSpace::private_))
-        throw Error(instruction.position, "an alloca for r600 must be in addrspace(5)");
+    if (instruction.opcode == Opcode::alloca) require_private_alloca(address_space, instruction.position);
 }
 
 uint16_t TextParser::parse_modifiers() {

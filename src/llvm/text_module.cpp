@@ -1,7 +1,4 @@
 // The top level of LLVM's text: the list of its definitions, function headers and variables.
-#include <charconv>
-
-#include "llvm/intrinsics.h"
 #include "llvm/text_lines.h"
 #include "llvm/text_parser.h"
 #include "support/text.h"
@@ -193,16 +190,18 @@ void TextParser::parse_kernel_attributes(const Extent& extent, Prototype& protot
             size = static_cast<uint32_t>(in_.number());
         }
     };
-    const auto parse_strings = [&](std::string_view Prototype::Parameter::* member) {
+    const auto parse_strings = [&](bool are_types) {
         in_.expect('!');
         visit(metadata_, [&] {
             in_.expect('!');
             in_.expect('{');
             for (Prototype::Parameter& parameter : prototype.parameters) {
                 if (!in_.accept('!')) break;
-                // The base type sees through a typedef, and may come before or after the other.
-                const std::string_view text = in_.name();
-                if (opaque_kind(parameter.*member, {}) == Opaque::none) parameter.*member = text;
+                if (are_types) {
+                    parameter.note_source_type(in_.name());
+                } else {
+                    parameter.access = in_.name();
+                }
                 in_.accept(',');
             }
         });
@@ -213,9 +212,9 @@ void TextParser::parse_kernel_attributes(const Extent& extent, Prototype& protot
         } else if (!in_.accept('!')) {
             parse_attribute(prototype);
         } else if (in_.accept("kernel_arg_type") || in_.accept("kernel_arg_base_type")) {
-            parse_strings(&Prototype::Parameter::source_type);
+            parse_strings(true);
         } else if (in_.accept("kernel_arg_access_qual")) {
-            parse_strings(&Prototype::Parameter::access);
+            parse_strings(false);
         } else if (!in_.accept("reqd_work_group_size")) {
             if (is_digit(in_.peek())) find_definition(metadata_);
         } else {
@@ -228,10 +227,7 @@ void TextParser::parse_kernel_attributes(const Extent& extent, Prototype& protot
 void TextParser::parse_attribute(Prototype& prototype) {
     if (in_.peek() == '(' || in_.peek() == '{') return in_.skip_group();
     const std::string_view key = in_.name();
-    const std::string_view value = in_.accept('=') ? in_.name() : "";
-    if (key == "target-cpu") prototype.chip = value;
-    if (key == "amdgpu-flat-work-group-size")
-        std::from_chars(value.data() + (value.find(',') + 1), value.data() + value.size(), prototype.max_work_group);
+    prototype.note_attribute(key, in_.accept('=') ? in_.name() : "");
 }
 
 TypeId TextParser::read_type(GlobalId variable) {

@@ -31,7 +31,8 @@ std::string_view Source::text() const {
 
 Place Source::place(Position position) const {
     const size_t first = bytes_.size() - text().size();
-    if (is_binary_ || position == whole() || offset(position) < first) return {name_};
+    if (position == whole() || offset(position) < first) return {name_};
+    if (is_binary_) return {concat(name_, "(byte ", offset(position), ')')};
     if (line_starts_.empty()) {
         line_starts_.push_back(static_cast<uint32_t>(first));
         for (size_t end = bytes_.find('\n'); end != std::string::npos; end = bytes_.find('\n', end + 1))
@@ -86,8 +87,8 @@ std::string Sources::render(const Diagnostic& diagnostic) const {
     const Place first = locate(position), own = source != nullptr ? source->place(position) : Place{};
     const char* label = diagnostic.severity == Severity::error ? ": error: " : ": warning: ";
     std::string out = concat(first.name(), label, diagnostic.message, '\n');
+    if (own.name() != first.name()) append(out, own.name(), ": note: in this IR\n");
     if (source != nullptr && own.line != 0) {
-        if (own.name() != first.name()) append(out, own.name(), ": note: in this IR\n");
         const std::string_view rest = source->bytes().substr(source->offset(position) - (own.column - 1));
         out += excerpt(rest.substr(0, rest.find_first_of("\r\n")), own.column - 1);
     }

@@ -52,7 +52,7 @@ public:
     // In `bytes`, of any position but the whole.
     size_t offset(Position position) const { return position.index() - start_.index() - 1; }
 
-    // What a reader learns about the bytes. A binary input has no lines of its own.
+    // What a reader learns about the bytes. A binary input has no lines, so its places are "file(byte 120)".
     void attach(std::unique_ptr<LineTable> table) const { line_table_ = std::move(table); }
     void mark_binary() const { is_binary_ = true; }
 
