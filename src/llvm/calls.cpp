@@ -51,9 +51,11 @@ TypeId FunctionTranslator::call(const Instruction& instruction, Operands operand
     passed_ += result_.size();
     leaf_types_.clear();
     types_.append_leaf_types(callee.result, leaf_types_);
+    if (module_.may_trap()) leaf_types_.push_back(ir::i1);
     const Value first = out_.call(function, result_, leaf_types_);
     result_.clear();
-    for (size_t k = 0; k < leaf_types_.size(); ++k) give(first + k);
+    while (result_.size() < types_[callee.result].leaves) give(first + result_.size());
+    if (module_.may_trap()) trap_if(first + result_.size());
     return callee.result;
 }
 
@@ -77,6 +79,10 @@ TypeId FunctionTranslator::call_intrinsic(const Instruction& instruction, const 
     if (instruction.type != Types::void_) require_value_type(types_, instruction.type, position_);
     switch (intrinsic.meaning) {
     case Meaning::with_overflow: return with_overflow(intrinsic);
+    case Meaning::split_exponent:
+    case Meaning::split_fraction:
+    case Meaning::sine_and_cosine: return call_for_pair(intrinsic);
+    case Meaning::trap: trap_if(out_.boolean(true)); return Types::void_;
     case Meaning::reduce: return reduce(intrinsic);
     case Meaning::first_operand: give(leaves(0)); return type(0);
     case Meaning::nothing: append_zeros(instruction.type, result_); return instruction.type;
@@ -108,6 +114,7 @@ TypeId FunctionTranslator::call_elementwise(const Intrinsic& intrinsic, TypeId w
     switch (intrinsic.meaning) {
     case Meaning::classify: element = Types::i1; break;
     case Meaning::three_way:
+    case Meaning::round_to_integer:
     case Meaning::convert_saturated: element = wants_integer ? wanted : Types::i32; break;
     case Meaning::convert_half:
         if (intrinsic.operands == "i") require_type(element, Types::i16);
@@ -120,12 +127,15 @@ TypeId FunctionTranslator::call_elementwise(const Intrinsic& intrinsic, TypeId w
         if (intrinsic.op == Op::bswap && types_[element].bits % 16 != 0) fail("a bswap takes an even number of bytes");
     }
     for (uint32_t lane = 0; lane < info(0).count; ++lane) {
-        if (intrinsic.meaning < Meaning::floating) {
+        if (intrinsic.meaning == Meaning::integer && !info(0).leaf.is_void()) {
+            const auto operand = [&](unsigned i) { return i < arity(intrinsic.op) ? value(i, lane) : Value{}; };
+            give(out_.emit(intrinsic.op, operand(0), operand(1), operand(2)));
+        } else if (intrinsic.meaning < Meaning::floating) {
             give(call_on_integers(intrinsic, lane, types_[element].bits));
-            require_room();
         } else {
             give(call_on_floats(intrinsic, lane, types_[element].leaf));
         }
+        require_room();
     }
     return element == types_.scalar(type(0)) ? type(0) : types_.shaped(element, type(0), position_);
 }
@@ -138,6 +148,10 @@ Integer FunctionTranslator::call_on_integers(const Intrinsic& intrinsic, uint32_
     case Meaning::saturate: return saturate(intrinsic.op, intrinsic.variant != 0, a, b);
     case Meaning::convert_saturated:
         return floats().to_saturated_integer(a.value(), intrinsic.variant != 0, result_bits);
+    case Meaning::round_to_integer: {
+        const Value whole = intrinsic.op == Op::rint ? floats().apply(Op::rint, a.value()) : floats().round(a.value());
+        return floats().to_integer(whole, true, result_bits);
+    }
     case Meaning::three_way: {
         const Integer above = Integer(out_, llvm::compare(intrinsic.op, b, a)).resized(result_bits);
         return apply(Op::sub, above, Integer(out_, llvm::compare(intrinsic.op, a, b)).resized(result_bits));
@@ -164,6 +178,12 @@ Value FunctionTranslator::call_on_floats(const Intrinsic& intrinsic, uint32_t la
     case Meaning::exponential: return math.apply(Op::exp2, with(Op::fmul, a, log2_of_base(intrinsic)));
     case Meaning::logarithm: return with(Op::fmul, math.apply(Op::log2, a), 1 / log2_of_base(intrinsic));
     case Meaning::scale: require_type(types_.scalar(type(1)), Types::i32); return math.scale(a, b);
+    case Meaning::power: return math.power(a, b);
+    case Meaning::whole_power: return math.whole_power(a, integer(1, lane).resized(32, true).value());
+    case Meaning::tangent: {
+        const Value sine = math.apply(Op::sin, a);
+        return math.apply(Op::fdiv, sine, math.apply(Op::cos, a));
+    }
     case Meaning::classify: return math.classify(a, static_cast<unsigned>(constant(1)));
     case Meaning::convert_half: return out_.emit(Op::fconvert, ir::Type::floating(result.bits()), a);
     case Meaning::mask_pointer: {
@@ -174,6 +194,25 @@ Value FunctionTranslator::call_on_floats(const Intrinsic& intrinsic, uint32_t la
     }
     default: return math.apply(intrinsic.op, a, b, operand(2));
     }
+}
+
+// The first results of all the lanes come before the second ones.
+TypeId FunctionTranslator::call_for_pair(const Intrinsic& intrinsic) {
+    const uint32_t count = info(0).count;
+    const bool has_exponent = intrinsic.meaning == Meaning::split_exponent;
+    Floats math = floats();
+    result_.resize(size_t{2} * count);
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        const Value a = value(0, lane);
+        const Floats::Pair pair = has_exponent ? math.split_exponent(a)
+                                  : intrinsic.meaning == Meaning::split_fraction
+                                      ? math.split_fraction(a)
+                                      : Floats::Pair{math.apply(Op::sin, a), math.apply(Op::cos, a)};
+        result_[lane] = pair[0];
+        result_[count + lane] = pair[1];
+    }
+    const TypeId second = has_exponent ? types_.shaped(Types::i32, type(0), position_) : type(0);
+    return types_.structure(std::array{type(0), second}, false, position_);
 }
 
 TypeId FunctionTranslator::with_overflow(const Intrinsic& intrinsic) {

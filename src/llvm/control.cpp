@@ -25,6 +25,8 @@ FunctionTranslator::FunctionTranslator(ModuleTranslator& module, const Prototype
       locals_(prototype.parameters.size() + body.instructions.size()),
       position_(out_.signature().position) {
     leaves_.reserve(2 * locals_.size());
+    fetched_.reserve(8);
+    result_.reserve(16);
     for (uint32_t index = 0; index < body.instructions.size(); ++index) {
         const Instruction& phi = body.instructions[index];
         if (phi.opcode != Opcode::phi) continue;
@@ -109,6 +111,7 @@ void FunctionTranslator::translate_block(uint32_t block) {
     for (uint32_t index = block == 0 ? 0 : receive_phis(block); index != last; ++index) {
         const Instruction& instruction = body_.instructions[index];
         define(prototype_.parameters.size() + index, execute(instruction, body_.operands_of(instruction)));
+        if (!out_.is_open()) return;  // it traps
     }
     translate_terminator(block);
 }
@@ -169,7 +172,7 @@ void FunctionTranslator::translate_terminator(uint32_t block) {
     case Opcode::ret: {
         const Datum result = operands.empty() ? Datum{Types::void_} : fetch(operands[0]);
         require_type(result.type, prototype_.result);
-        return out_.return_(leaves(result));
+        return return_(leaves(result), false);
     }
     case Opcode::br: {
         if (operands.size() == 1) return out_.jump(target(0, arguments_[0]));
@@ -181,6 +184,27 @@ void FunctionTranslator::translate_terminator(uint32_t block) {
     case Opcode::switch_: return translate_switch(block, operands);
     default: return out_.unreachable();
     }
+}
+
+void FunctionTranslator::return_(ir::Values results, bool has_trapped) {
+    const ir::Signature& signature = out_.signature();
+    if (!module_.may_trap() || signature.is_kernel || signature.is_shader()) return out_.return_(results);
+    Leaves all(results.begin(), results.end());
+    all.push_back(out_.boolean(has_trapped));
+    out_.return_(all);
+}
+
+// A trap ends the work-item. A called function can only return, so it says in a last result that its caller must too.
+void FunctionTranslator::trap_if(ir::Value condition) {
+    const ir::Label stop = out_.add_label(), go_on = out_.add_label();
+    out_.branch(condition, {stop}, {go_on});
+    if (out_.is_reached(stop)) {
+        out_.begin(stop);
+        Leaves zeros;
+        append_zeros(prototype_.result, zeros);
+        return_(zeros, true);
+    }
+    if (out_.is_reached(go_on)) out_.begin(go_on);
 }
 
 void FunctionTranslator::translate_switch(uint32_t block, Operands operands) {

@@ -16,6 +16,9 @@ constexpr unsigned fraction_bits(ir::Type type) { return type.bits() == 16 ? 10 
 constexpr uint64_t infinity_of(ir::Type type) { return (type.mask() >> 1) & ~low_mask(fraction_bits(type)); }
 constexpr uint64_t bias_of(ir::Type type) { return infinity_of(type) >> (fraction_bits(type) + 1); }
 
+// Classes, as llvm.is.fpclass names them.
+constexpr unsigned negative_normal = 8, infinities = 0x204;
+
 // Numbers from `first` up to, but without, `end`.
 struct Range {
     uint64_t first, end;
@@ -122,6 +125,63 @@ Value Floats::scale(Value a, Value exponent) {
         exponent = out_.emit(Op::sub, exponent, part);
     }
     return out_.emit(Op::fconvert, type(a), result);
+}
+
+// An exponent of 0 or a base of 1 gives 1, even beside an infinity or a NaN. A negative number has only whole powers.
+Value Floats::power(Value a, Value exponent) {
+    const Value x = widened(a), y = widened(exponent);
+    const Value zero = constant(x, 0), one = constant(x, 1), size = apply(Op::fabs, x);
+    const Value product = apply(Op::fmul, apply(Op::log2, size), y);
+    const Value is_unit = apply(Op::feq, size, one);
+    const Value has_no_factors = apply(Op::feq, y, zero);
+    const Value is_one = out_.emit(Op::or_, has_no_factors, apply(Op::feq, x, one));
+    const Value is_infinite_power = classify(y, infinities);
+    const Value stays = out_.emit(Op::or_, is_one, out_.emit(Op::and_, is_unit, is_infinite_power));
+    const Value result = out_.select(stays, one, apply(Op::exp2, product));
+
+    const Value is_whole = apply(Op::feq, apply(Op::ftrunc, y), y);
+    const Value half = apply(Op::fmul, y, constant(x, 0.5));
+    const Value is_odd = out_.emit(Op::and_, is_whole, apply(Op::fne, apply(Op::ftrunc, half), half));
+    const Value is_negative = classify(x, negative_normal);
+    const Value is_undefined = out_.emit(Op::and_, is_negative, out_.not_(is_whole));
+    const Value signed_result = out_.select(is_odd, copy_sign(result, x), result);
+    return out_.emit(Op::fconvert, type(a), out_.select(is_undefined, constant(x, NAN), signed_result));
+}
+
+// The squares that no bit of the exponent can choose are not made.
+Value Floats::whole_power(Value a, Value exponent) {
+    const Value count = absolute(Integer(out_, exponent)).value();
+    Value square = widened(a);
+    const Value one = constant(square, 1);
+    Value result = one;
+    for (uint64_t bit = 1; bit <= out_.function().ones(count); bit *= 2) {
+        const Value is_set = out_.emit(Op::ne, out_.emit(Op::and_, count, bit), 0);
+        result = out_.select(is_set, result == one ? square : apply(Op::fmul, result, square), result);
+        square = apply(Op::fmul, square, square);
+    }
+    const Value inverse = apply(Op::fdiv, one, result);
+    return out_.emit(Op::fconvert, type(a), out_.select(out_.emit(Op::slt, exponent, 0), inverse, result));
+}
+
+// A denormal counts as zero, as it does in arithmetic. Those of a half are normal once it is widened.
+Floats::Pair Floats::split_exponent(Value a) {
+    const Value x = widened(a);
+    const ir::Type format = type(x);
+    const uint64_t exponent_mask = infinity_of(format), bias_of_half = bias_of(format) - 1;
+    const Value field =
+        out_.resize(out_.emit(Op::lshr, out_.emit(Op::and_, x, exponent_mask), fraction_bits(format)), ir::i32);
+    const Value is_normal = is_within(out_, field, {1, exponent_mask >> fraction_bits(format)}, 0);
+    const Value fraction =
+        out_.emit(Op::or_, out_.emit(Op::and_, x, ~exponent_mask), bias_of_half << fraction_bits(format));
+    const Value exponent = out_.emit(Op::sub, field, bias_of_half);
+    return {out_.emit(Op::fconvert, type(a), out_.select(is_normal, fraction, x)),
+            out_.select(is_normal, exponent, out_.word(0))};
+}
+
+Floats::Pair Floats::split_fraction(Value a) {
+    const Value whole = apply(Op::ftrunc, a), zero = constant(a, 0);
+    const Value is_whole = apply(Op::feq, whole, a);  // an infinity less itself would be a NaN
+    return {copy_sign(out_.select(is_whole, zero, apply(Op::fsub, a, whole)), a), whole};
 }
 
 // A wide integer keeps its 64 highest bits, the last of which stands for all that are dropped.

@@ -7,6 +7,8 @@ namespace terac::llvm {
 
 class Floats {
 public:
+    using Pair = std::array<ir::Value, 2>;
+
     Floats(ir::Builder& out, ir::Flags flags) : out_(out), flags_(flags) {}
 
     // An operation of the IR.
@@ -24,6 +26,12 @@ public:
     ir::Value strict_extreme(ir::Op op, ir::Value a, ir::Value b);
     // a * 2^exponent
     ir::Value scale(ir::Value a, ir::Value exponent);
+    // C's pow, as exact as exp2 and log2 are; and with an i32 exponent, by multiplying.
+    ir::Value power(ir::Value a, ir::Value exponent);
+    ir::Value whole_power(ir::Value a, ir::Value exponent);
+    // C's frexp, whose second result is an i32, and modf.
+    Pair split_exponent(ir::Value a);
+    Pair split_fraction(ir::Value a);
 
     ir::Value from_integer(const Integer& a, bool is_signed, ir::Type type);
     Integer to_integer(ir::Value a, bool is_signed, unsigned bits);

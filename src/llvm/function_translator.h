@@ -51,10 +51,19 @@ private:
     uint32_t receive_phis(uint32_t block);
     void translate_terminator(uint32_t block);
     void translate_switch(uint32_t block, Operands operands);
+    void return_(ir::Values results, bool has_trapped);
+    void trap_if(ir::Value condition);
     ir::Label pass_to(uint32_t from, uint32_t to, Leaves& arguments);
 
     // operands.cpp
-    Datum fetch(const Operand& operand);
+    Datum fetch(const Operand& operand) {
+        if (operand.form == Operand::Form::local) {
+            const Local& local = locals_[operand.number];
+            if (local.block == here_ && local.datum.type == operand.type) return local.datum;
+        }
+        return fetch_from_afar(operand);
+    }
+    Datum fetch_from_afar(const Operand& operand);
     Datum fetch_constant(const Operand& operand);
     Datum execute(const Instruction& instruction, Operands operands);
     void prepare(const Instruction& instruction, Operands operands);
@@ -94,6 +103,7 @@ private:
     TypeId call_elementwise(const Intrinsic& intrinsic, TypeId wanted);
     Integer call_on_integers(const Intrinsic& intrinsic, uint32_t lane, unsigned result_bits);
     ir::Value call_on_floats(const Intrinsic& intrinsic, uint32_t lane, ir::Type result);
+    TypeId call_for_pair(const Intrinsic& intrinsic);
     TypeId with_overflow(const Intrinsic& intrinsic);
     TypeId reduce(const Intrinsic& intrinsic);
     ir::Value query(ir::Op op, unsigned dimension);
@@ -114,21 +124,31 @@ private:
     const TypeInfo& info(size_t operand) const { return types_[type(operand)]; }
     ir::Values leaves(Datum datum) const { return {leaves_.data() + datum.first, types_[datum.type].leaves}; }
     ir::Values leaves(size_t operand) const { return leaves(operands_[operand]); }
-    ir::Values lane(size_t operand, uint32_t index) const;
+    ir::Values lane(size_t operand, uint32_t index) const {
+        if (info(operand).kind != Kind::vector) return leaves(operand);
+        const uint32_t count = types_[info(operand).element].leaves;
+        return {leaves_.data() + operands_[operand].first + index * count, count};
+    }
     ir::Value value(size_t operand, uint32_t index = 0) const { return lane(operand, index)[0]; }
     Integer integer(size_t operand, uint32_t index = 0) { return {out_, lane(operand, index)}; }
     uint64_t constant(size_t operand) const;
     Floats floats() { return {out_, flags_}; }
     void give(ir::Value leaf) { result_.push_back(leaf); }
-    void give(ir::Values leaves) { result_.insert(result_.end(), leaves.begin(), leaves.end()); }
+    void give(ir::Values leaves);
     void give(const Integer& integer) { give(integer.leaves()); }
 
-    void locate(const Instruction& instruction);
+    void locate(const Instruction& instruction) { out_.locate(position_ = instruction.position); }
     [[noreturn]] void fail(const std::string& message, std::string remedy = {}) const;
     void require_room() const;
-    void require_type(TypeId actual, TypeId wanted) const;
+    void require_type(TypeId actual, TypeId wanted) const {
+        if (actual != wanted) refuse_type(actual, wanted);
+    }
+    [[noreturn]] void refuse_type(TypeId actual, TypeId wanted) const;
     // Of a scalar, or of a vector's elements.
-    void require_kind(size_t operand, Kind kind) const;
+    void require_kind(size_t operand, Kind kind) const {
+        if (types_.scalar_kind(type(operand)) != kind) refuse_kind(operand, kind);
+    }
+    [[noreturn]] void refuse_kind(size_t operand, Kind kind) const;
     void require_scalar(size_t operand, Kind kind) const;
 
     ModuleTranslator& module_;
@@ -148,8 +168,8 @@ private:
 
     Position position_;
     ir::Flags flags_ = ir::Flags::none;
-    std::vector<Datum> operands_;
-    std::vector<Datum> fetched_;  // a stack, as a constant has operands of its own
+    std::span<const Datum> operands_;  // the top of `fetched_`
+    std::vector<Datum> fetched_;       // a stack, as a constant has operands of its own
     Leaves result_;
     std::array<Leaves, 2> arguments_;
     std::vector<ir::Type> leaf_types_;

@@ -18,6 +18,8 @@ public:
     void read_body(GlobalId function, Body& body);
     Definition read_variable(GlobalId variable, Body& body);
 
+    // Whether some input declares or defines this name for the others.
+    bool knows(std::string_view name) { return static_cast<bool>(chosen(name).id); }
     const Source& source_of(GlobalId global) const { return inputs_[homes_[global].input]->source; }
 
     Types& types;

@@ -56,8 +56,7 @@ void describe_kernel(const Types& types, const Prototype& prototype, ir::Signatu
 }
 
 void describe_function(const Types& types, const Prototype& prototype, ir::Signature& signature) {
-    if (types[prototype.result].leaves > ir::max_results)
-        throw Error(signature.position, concat("a function can return at most ", ir::max_results, " scalars"));
+    if (prototype.result != Types::void_) require_value_type(types, prototype.result, signature.position);
     types.append_leaf_types(prototype.result, signature.results);
     std::vector<ir::Type> leaves;
     for (const Prototype::Parameter& parameter : prototype.parameters) {
@@ -155,6 +154,9 @@ ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
         signature.stage = global.role == Role::vertex_shader ? Stage::vertex : Stage::pixel;
     } else {
         (is_kernel ? describe_kernel : describe_function)(input.types, prototype, signature);
+        if (may_trap_ && !is_kernel) signature.results.push_back(ir::i1);
+        if (signature.results.size() > ir::max_results)
+            throw Error(global.position, concat("a function can return at most ", ir::max_results, " scalars"));
     }
     grow(signature.parameters.size(), global.position);
     functions_.add({id, current_});

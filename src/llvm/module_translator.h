@@ -14,7 +14,8 @@ void require_room(size_t instructions, Position at);
 
 class ModuleTranslator {
 public:
-    explicit ModuleTranslator(Linker& linker) : input(linker), states_(linker.globals.size()) {}
+    explicit ModuleTranslator(Linker& linker)
+        : input(linker), states_(linker.globals.size()), may_trap_(linker.knows("llvm.trap")) {}
 
     ir::Module run() &&;
 
@@ -31,6 +32,9 @@ public:
     // Of a function that has been reached and is no intrinsic.
     const Prototype& prototype(GlobalId function) const { return states_[function].prototype; }
     ir::Space space(ir::Symbol symbol) const { return module_.variables[symbol].space; }
+
+    // If so, every plain function has one more result, an i1, which says whether it did.
+    bool may_trap() const { return may_trap_; }
 
     // The instructions of the functions that are finished. Throws once there are too many.
     size_t size() const { return size_; }
@@ -62,6 +66,7 @@ private:
     IdVector<ir::Symbol, GlobalId> variables_;
     ir::FunctionId current_;
     size_t size_ = 0;
+    bool may_trap_;
 };
 
 // Whether a kernel takes a parameter of this type as it is, and not as a pointer to its bytes.

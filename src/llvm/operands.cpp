@@ -30,25 +30,18 @@ void FunctionTranslator::require_room() const {
     llvm::require_room(module_.size() + out_.function().insts().size() + (leaves_.size() + passed_) / 10, position_);
 }
 
-void FunctionTranslator::locate(const Instruction& instruction) {
-    position_ = instruction.position;
-    out_.locate(position_);
-}
-
 void FunctionTranslator::fail(const std::string& message, std::string remedy) const {
     throw Error(position_, message, std::move(remedy));
 }
 
-void FunctionTranslator::require_type(TypeId actual, TypeId wanted) const {
-    if (actual == wanted) return;
+void FunctionTranslator::refuse_type(TypeId actual, TypeId wanted) const {
     if (stands_for(actual, wanted) || stands_for(wanted, actual))
         fail("this use of a constant variable outside addrspace(4), or of a 'byref' argument, is not supported",
              "only load from it");
     fail(concat("expected ", types_.name(wanted), ", not ", types_.name(actual)));
 }
 
-void FunctionTranslator::require_kind(size_t operand, Kind kind) const {
-    if (types_.scalar_kind(type(operand)) == kind) return;
+void FunctionTranslator::refuse_kind(size_t operand, Kind kind) const {
     const char* wanted = kind == Kind::integer ? "an integer" : kind == Kind::floating ? "a float" : "a pointer";
     fail(concat("expected ", wanted, ", not ", types_.name(type(operand))));
 }
@@ -67,7 +60,8 @@ bool FunctionTranslator::stands_for(TypeId actual, TypeId written) const {
     return is.address_space == AddressSpace::constant && claims.address_space <= AddressSpace::global;
 }
 
-FunctionTranslator::Datum FunctionTranslator::fetch(const Operand& operand) {
+// All but the commonest case, which is a value of this block.
+FunctionTranslator::Datum FunctionTranslator::fetch_from_afar(const Operand& operand) {
     Datum datum;
     if (operand.form == Form::local) {
         const Local& local = locals_[operand.number];
@@ -123,17 +117,18 @@ void FunctionTranslator::append_zeros(TypeId type, Leaves& leaves) {
 }
 
 FunctionTranslator::Datum FunctionTranslator::execute(const Instruction& instruction, Operands operands) {
+    const size_t depth = fetched_.size();
     locate(instruction);
-    if (instruction.opcode == Opcode::call) return keep(call(instruction, operands));
-    prepare(instruction, operands);
-    return keep(compute(instruction, operands));
+    const bool is_call = instruction.opcode == Opcode::call;
+    if (!is_call) prepare(instruction, operands);
+    const TypeId type = is_call ? call(instruction, operands) : compute(instruction, operands);
+    fetched_.erase(fetched_.begin() + static_cast<ptrdiff_t>(depth), fetched_.end());
+    return keep(type);
 }
 
 void FunctionTranslator::prepare(const Instruction& instruction, Operands operands) {
-    const size_t first = fetched_.size();
     for (const Operand& operand : operands) fetched_.push_back(fetch(operand));
-    operands_.assign(fetched_.begin() + static_cast<ptrdiff_t>(first), fetched_.end());
-    fetched_.resize(first);
+    operands_ = std::span(fetched_).last(operands.size());
     locate(instruction);
     flags_ = instruction.modifiers != 0 ? flags_of(instruction) : Flags::none;
     result_.clear();
@@ -146,11 +141,8 @@ FunctionTranslator::Datum FunctionTranslator::keep(TypeId type) {
     return datum;
 }
 
-ir::Values FunctionTranslator::lane(size_t operand, uint32_t index) const {
-    const TypeInfo& whole = info(operand);
-    if (whole.kind != Kind::vector) return leaves(operand);
-    const uint32_t count = types_[whole.element].leaves;
-    return {leaves_.data() + operands_[operand].first + index * count, count};
+void FunctionTranslator::give(ir::Values leaves) {
+    for (const ir::Value leaf : leaves) give(leaf);
 }
 
 uint64_t FunctionTranslator::constant(size_t operand) const {

@@ -1,7 +1,6 @@
 #include "llvm/scanner.h"
 
 #include <charconv>
-#include <cstring>
 
 #include "support/text.h"
 
@@ -30,17 +29,16 @@ std::string unescape(std::string_view text) {
     return plain;
 }
 
-void Scanner::rewind() {
-    at_ = source_.text().data();
-    skip_blanks();
-}
+Scanner::Scanner(const Source& source)
+    : source_(source), at_(after_blanks(source.text().data())), end_(source.bytes().data() + source.bytes().size()) {}
 
-void Scanner::skip_blanks() {
-    for (const char* letter = at_;; letter = line_end(letter)) {
-        while (*letter == ' ' || *letter == '\n' || *letter == '\t' || *letter == '\r') ++letter;
-        at_ = letter;
-        if (*letter != ';') return;
+const char* Scanner::after_blanks(const char* letter) {
+    if (letter[0] == '\n' && letter[1] == ' ' && letter[2] == ' ') letter += 3;  // from one instruction to the next
+    for (; static_cast<unsigned char>(*letter) <= ' ' || *letter == ';'; ++letter) {
+        if (*letter == ';') letter = line_end(letter);
+        if (*letter != ' ' && *letter != '\n' && *letter != '\t' && *letter != '\r') break;
     }
+    return letter;
 }
 
 bool Scanner::at_line_start() const {
@@ -49,11 +47,23 @@ bool Scanner::at_line_start() const {
     return letter == source_.text().data() || letter[-1] == '\n' || letter[-1] == '\r';
 }
 
+const char* Scanner::after_name() const {
+    if (*at_ == '"') return after_string(at_);
+    const char* end = at_;
+    while (is_word_letter(*end)) ++end;
+    if (end == at_) expected("a name");
+    return end;
+}
+
+void Scanner::skip_name() { move_to(after_name()); }
+
 std::string_view Scanner::name() {
-    if (*at_ == '"') return string();
-    const std::string_view word = peek_word();
-    if (word.empty()) expected("a name");
-    skip(word);
+    if (*at_ == '"') {
+        const std::string_view text = string();
+        return text.find('\\') == std::string_view::npos ? text : unescaped_.emplace_front(unescape(text));
+    }
+    const std::string_view word(at_, after_name());
+    move_to(at_ + word.size());
     return word;
 }
 
@@ -66,14 +76,10 @@ std::string_view Scanner::string() {
 }
 
 uint64_t Scanner::number() {
-    constexpr ptrdiff_t max_digits = 19;
-    const char* letter = at_;
-    uint64_t value = 0;
-    while (is_digit(*letter)) value = value * 10 + (*letter++ - '0');
-    if (letter == at_ || is_word_letter(*letter)) expected("a number");
-    if (letter - at_ > max_digits) fail("this number is too large");
-    move_to(letter);
-    return value;
+    const uint64_t value = accept_number(no_number);
+    if (value != no_number) return value;
+    if (is_digit(*at_) && std::ranges::all_of(peek_word().text, is_digit)) fail("this number is too large");
+    expected("a number");
 }
 
 const char* Scanner::after_string(const char* quote) const {
@@ -97,30 +103,32 @@ const char* Scanner::after_group(const char* bracket) const {
     return letter;
 }
 
-void Scanner::skip_group() { move_to(after_group(at_)); }
-
 void Scanner::skip_to(const char* stops) {
     for (const char* letter = at_;;) {
         letter += std::strcspn(letter, stops);
-        switch (*letter) {
-        case '(':
-        case '[':
-        case '{': letter = after_group(letter); break;
-        case '"': letter = after_string(letter); break;
-        case ';': letter = line_end(letter); break;
-        default: return move_to(letter);
-        }
+        const char* stop = stops;
+        while (*stop != *letter && *stop != ';') ++stop;
+        if (*stop != *letter) return move_to(letter);
+        letter = *letter == ';' ? line_end(letter) : *letter == '"' ? after_string(letter) : after_group(letter);
     }
 }
 
-void Scanner::expected(std::string_view what) const {
-    constexpr size_t max_shown = 40;
-    if (at_end()) fail(concat("expected ", what, ", but the text ends here"));
-    if (*at_ <= ' ' || *at_ > '~') fail(concat("expected ", what, ", not the byte ", Hex{uint8_t(*at_), 2}));
-    const std::string_view found = is_word_letter(*at_) ? peek_word().substr(0, max_shown) : std::string_view(at_, 1);
-    fail(concat("expected ", what, ", not '", found, '\''));
+void Scanner::skip_line() { move_to(line_end(at_)); }
+
+void Scanner::fail(const std::string& message, std::string remedy) const {
+    throw Error(position(), message, std::move(remedy));
 }
 
-void Scanner::missing(std::string_view token) const { expected(concat('\'', token, '\'')); }
+void Scanner::expected(std::string_view what, std::string remedy) const {
+    constexpr size_t max_shown = 40;
+    const auto byte = static_cast<uint8_t>(*at_);
+    if (at_end()) fail(concat("expected ", what, ", but the text ends here"));
+    if (byte <= ' ' || byte > '~') fail(concat("expected ", what, ", not the byte ", Hex{byte, 2}));
+    const std::string_view found(at_, std::clamp<size_t>(peek_word().text.size(), 1, max_shown));
+    fail(concat("expected ", what, ", not '", found, '\''), std::move(remedy));
+}
+
+void Scanner::missing(char mark) const { expected(concat('\'', mark, '\'')); }
+void Scanner::missing(const char* word) const { expected(concat('\'', word, '\'')); }
 
 }  // namespace terac::llvm

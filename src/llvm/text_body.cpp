@@ -1,7 +1,9 @@
 // The blocks and instructions of a function in LLVM's text.
 #include <bit>
+#include <charconv>
 
 #include "llvm/text_parser.h"
+#include "support/nearest.h"
 #include "support/text.h"
 
 namespace terac::llvm {
@@ -10,7 +12,7 @@ namespace {
 using Form = Operand::Form;
 
 // clang-format off
-constexpr auto opcodes = keywords<Opcode>({
+constexpr auto opcodes = vocabulary<Opcode>({
     {"add", Opcode::add},   {"sub", Opcode::sub},   {"mul", Opcode::mul},   {"udiv", Opcode::udiv},
     {"sdiv", Opcode::sdiv}, {"urem", Opcode::urem}, {"srem", Opcode::srem}, {"shl", Opcode::shl},
     {"lshr", Opcode::lshr}, {"ashr", Opcode::ashr}, {"and", Opcode::and_},  {"or", Opcode::or_},
@@ -21,7 +23,7 @@ constexpr auto opcodes = keywords<Opcode>({
     {"fptrunc", Opcode::fptrunc},   {"fpext", Opcode::fpext},       {"fptoui", Opcode::fptoui},
     {"fptosi", Opcode::fptosi},     {"uitofp", Opcode::uitofp},     {"sitofp", Opcode::sitofp},
     {"ptrtoint", Opcode::ptrtoint}, {"inttoptr", Opcode::inttoptr}, {"bitcast", Opcode::bitcast},
-    {"addrspacecast", Opcode::addrspacecast},
+    {"addrspacecast", Opcode::addrspacecast}, {"ptrtoaddr", Opcode::ptrtoint},
 
     {"icmp", Opcode::icmp}, {"fcmp", Opcode::fcmp}, {"select", Opcode::select}, {"freeze", Opcode::freeze},
     {"extractelement", Opcode::extractelement}, {"insertelement", Opcode::insertelement},
@@ -36,8 +38,10 @@ constexpr auto opcodes = keywords<Opcode>({
     {"unreachable", Opcode::unreachable},
 });
 
+constexpr std::string_view unsupported_opcodes[] = {"invoke", "indirectbr", "callbr", "va_arg"};
+
 // Those that are 0 promise something of which terac makes no use.
-constexpr auto modifiers = keywords<uint16_t>({
+constexpr auto modifiers = vocabulary<uint16_t>({
     {"nsw", modifier::no_signed_wrap},  {"nuw", modifier::no_unsigned_wrap}, {"exact", modifier::exact},
     {"disjoint", modifier::disjoint},   {"inbounds", modifier::in_bounds},   {"fast", modifier::fast},
     {"nnan", modifier::no_nans},        {"ninf", modifier::no_infinities},   {"contract", modifier::contract},
@@ -46,7 +50,7 @@ constexpr auto modifiers = keywords<uint16_t>({
     {"nsz", 0}, {"nneg", 0}, {"nusw", 0}, {"samesign", 0}, {"weak", 0},
 });
 
-constexpr auto integer_predicates = keywords<uint8_t>({
+constexpr auto integer_predicates = vocabulary<uint8_t>({
     {"eq", equal},              {"ne", less | greater},
     {"ugt", greater},           {"uge", greater | equal},
     {"ult", less},              {"ule", less | equal},
@@ -54,7 +58,7 @@ constexpr auto integer_predicates = keywords<uint8_t>({
     {"slt", signed_ | less},    {"sle", signed_ | less | equal},
 });
 
-constexpr auto float_predicates = keywords<uint8_t>({
+constexpr auto float_predicates = vocabulary<uint8_t>({
     {"false", 0},                    {"uno", unordered},
     {"oeq", equal},                  {"ueq", unordered | equal},
     {"ogt", greater},                {"ugt", unordered | greater},
@@ -65,7 +69,7 @@ constexpr auto float_predicates = keywords<uint8_t>({
     {"ord", less | greater | equal}, {"true", unordered | less | greater | equal},
 });
 
-constexpr auto updates = keywords<Update>({
+constexpr auto updates = vocabulary<Update>({
     {"xchg", Update::xchg}, {"add", Update::add},   {"sub", Update::sub},   {"and", Update::and_},
     {"or", Update::or_},    {"xor", Update::xor_},  {"nand", Update::nand}, {"max", Update::max},
     {"min", Update::min},   {"umax", Update::umax}, {"umin", Update::umin}, {"fadd", Update::fadd},
@@ -73,7 +77,7 @@ constexpr auto updates = keywords<Update>({
     {"uinc_wrap", Update::uinc_wrap}, {"udec_wrap", Update::udec_wrap},
 });
 
-constexpr auto orderings = keywords<uint16_t>({
+constexpr auto orderings = vocabulary<uint16_t>({
     {"unordered", 0},               {"monotonic", 0},
     {"acquire", modifier::ordered}, {"release", modifier::ordered},
     {"acq_rel", modifier::ordered}, {"seq_cst", modifier::ordered},
@@ -81,41 +85,46 @@ constexpr auto orderings = keywords<uint16_t>({
 // clang-format on
 
 template <class Value, size_t count>
-Value parse_keyword(Scanner& in, const Keywords<Value, count>& table, std::string_view what) {
-    const std::string_view word = in.peek_word();
+Value parse_keyword(Scanner& in, const Vocabulary<Value, count>& table, std::string_view what) {
+    const Word word = in.peek_word();
     const Value* value = table.find(word);
-    if (value == nullptr) in.expected(what);
+    if (value == nullptr) in.expected(what, did_you_mean(word.text, table.rows(), &Named<Value>::name));
     in.skip(word);
     return *value;
 }
 
-uint64_t number_in(std::string_view name) {
-    constexpr size_t max_digits = 9;
-    uint64_t number = 0;
-    for (const char digit : name)
-        number = is_digit(digit) && number != UINT64_MAX ? number * 10 + (digit - '0') : UINT64_MAX;
-    return name.empty() || name.size() > max_digits ? UINT64_MAX : number;
+bool gives_value(const Instruction& instruction) {
+    if (instruction.opcode == Opcode::call) return instruction.type != Types::void_;
+    return instruction.opcode != Opcode::store && instruction.opcode != Opcode::fence &&
+           !is_terminator(instruction.opcode);
 }
 
 }  // namespace
 
-const Opcode* TextParser::find_opcode(std::string_view word) { return opcodes.find(word); }
+const Opcode* TextParser::find_opcode(const Word& word) { return opcodes.find(word); }
 
 void TextParser::read_body(GlobalId function, Body& body) {
-    const Extent extent = extents_[function];
+    if (extents_[function].first_parameter == UINT32_MAX) read_prototype(function);
+    const Extent& extent = extents_[function];
     const auto letters = static_cast<size_t>(extent.end - extent.start);
     body_ = &body;
     body.instructions.reserve(letters / 32);
     body.operands.reserve(letters / 16);
-    // No unnamed value has fewer than 2 letters, but few have fewer than 16. The rest go with the named ones.
-    numbered_.assign(letters / 16, {});
-    named_ = {};
+    body.blocks.reserve(letters / 128);
+    locals_.reset(letters);
     forward_uses_.clear();
-    next_number_ = parameter_count_ = 0;
+    latest_number_ = {};
+    unnamed_since_ = 0;
 
-    in_.move_to(extent.start);
-    for (const Prototype::Parameter& parameter : parse_header().parameters)
-        define({parameter.name, number_in(parameter.name)}, {parameter_count_++});
+    for (parameter_count_ = 0; parameter_count_ < extent.parameter_count; ++parameter_count_) {
+        const char* const name = parameter_names_[extent.first_parameter + parameter_count_];
+        if (name == nullptr) {
+            define_unnamed({parameter_count_, Local::Kind::value});
+        } else {
+            in_.move_to(name);
+            define({parameter_count_, Local::Kind::value});
+        }
+    }
     in_.move_to(extent.body + 1);
     do {
         parse_block();
@@ -124,88 +133,98 @@ void TextParser::read_body(GlobalId function, Body& body) {
     resolve_forward_uses();
 }
 
-TextParser::LocalName TextParser::parse_local_name() {
-    const char* const start = in_.at();
-    const char* end = start;
-    uint64_t number = 0;
-    while (is_digit(*end) && number < UINT32_MAX) number = number * 10 + (*end++ - '0');
-    if (end == start || is_word_letter(*end)) return {in_.name()};
-    in_.move_to(end);
-    return {{start, end}, number};
-}
-
-TextParser::Local& TextParser::local(const LocalName& name) {
-    return name.number < numbered_.size() ? numbered_[name.number] : named_[name.text];
+// Of the name at the cursor.
+void TextParser::define(Local meaning) {
+    const char* const name = in_.at();
+    Local& local = locals_.parse(in_);
+    if (local.kind != Local::Kind::none) throw Error(in_.position(name), "this name is defined twice");
+    local = meaning;
+    if (!is_digit(*name)) return;
+    latest_number_ = {name, in_.at()};
+    unnamed_since_ = 0;
 }
 
 // What has no name takes the next number.
-void TextParser::define(LocalName name, Local meaning) {
-    if (name.text.empty()) name.number = next_number_;
-    if (name.number != UINT64_MAX) next_number_ = name.number + 1;
-    if (name.text.empty() && name.number >= numbered_.size()) return;
-    Local& known = local(name);
-    if (known.number != UINT32_MAX) throw Error(in_.position(name.text), "this name is defined twice");
-    known = meaning;
+void TextParser::define_unnamed(Local meaning) {
+    uint64_t number = 0;
+    if (!latest_number_.empty()) {
+        std::from_chars(latest_number_.data(), latest_number_.data() + latest_number_.size(), number);
+        ++number;
+    }
+    number += unnamed_since_++;
+    Local* const local = locals_.numbered(number);
+    if (local == nullptr) return;
+    if (local->kind != Local::Kind::none) in_.fail(concat("the name '%", number, "' is defined twice"));
+    *local = meaning;
 }
 
 void TextParser::resolve_forward_uses() {
     for (const auto& [index, name] : forward_uses_) {
         Operand& operand = body_->operands[index];
-        const Local known = local(name);
+        in_.move_to(name);
+        const Local local = locals_.parse(in_);
         const bool wants_block = operand.form == Form::block;
-        if (known.number == UINT32_MAX || known.is_block != wants_block)
-            throw Error(in_.position(name.text) - 1,
-                        concat("there is no ", wants_block ? "block" : "value", " '%", name.text, '\''));
-        operand.number = known.number;
+        if (local.kind != (wants_block ? Local::Kind::block : Local::Kind::value)) {
+            in_.move_to(name);
+            throw Error(in_.position(name) - 1,
+                        concat("there is no ", wants_block ? "block" : "value", " '%", in_.name(), '\''));
+        }
+        operand.number = local.number;
     }
 }
 
 void TextParser::parse_block() {
+    const Local block{static_cast<uint32_t>(body_->blocks.size()), Local::Kind::block};
     const char* const start = in_.at();
-    LocalName label;
-    if (in_.peek() != '%' && in_.peek() != '#') label = parse_local_name();
-    if (!in_.accept(':')) {
-        label = {};
-        in_.move_to(start);
+    if (in_.peek() != '%' && in_.peek() != '#') in_.skip_name();
+    const bool has_label = in_.peek() == ':';
+    in_.move_to(start);
+    if (has_label) {
+        define(block);
+        in_.expect(':');
+    } else {
+        define_unnamed(block);
     }
-    define(label, {static_cast<uint32_t>(body_->blocks.size()), true});
     body_->blocks.push_back(static_cast<uint32_t>(body_->instructions.size()));
     do {
         while (in_.accept('#')) {  // a debug record
-            in_.name();
+            in_.skip_name();
             if (in_.peek() == '(') in_.skip_group();
         }
-        Instruction instruction{.position = in_.position()};
-        LocalName name;
-        if (in_.accept('%')) {
-            name = parse_local_name();
-            in_.expect('=');
-        }
-        if (parse_instruction(instruction) || !name.text.empty())
-            define(name, {parameter_count_ + static_cast<uint32_t>(body_->instructions.size())});
-        body_->instructions.push_back(instruction);
+        parse_instruction();
     } while (!is_terminator(body_->instructions.back().opcode));
 }
 
-// Returns whether it gives a value.
-bool TextParser::parse_instruction(Instruction& instruction) {
-    const std::string_view word = in_.peek_word();
-    const Opcode* known = opcodes.find(word);
-    if (known == nullptr) {
-        if (word == "invoke" || word == "indirectbr" || word == "callbr" || word == "va_arg")
-            in_.fail(concat("the instruction '", word, "' is not supported"));
-        in_.expected("an instruction");
+void TextParser::parse_instruction() {
+    const Local value{parameter_count_ + static_cast<uint32_t>(body_->instructions.size()), Local::Kind::value};
+    Instruction& instruction = body_->instructions.emplace_back();
+    instruction.position = in_.position();
+    const bool has_name = in_.accept('%');
+    if (has_name) {
+        define(value);
+        in_.expect('=');
     }
-    in_.skip(word);
-    const Opcode opcode = instruction.opcode = *known;
-    if (opcode == Opcode::call && word != "call") in_.expect("call");
-    if (!is_terminator(opcode)) instruction.modifiers = parse_modifiers();
+    instruction.opcode = parse_opcode();
+    if (at_modifier() && !is_terminator(instruction.opcode)) instruction.modifiers = parse_modifiers();
     instruction.first_operand = static_cast<uint32_t>(body_->operands.size());
     parse_operands(instruction);
     instruction.operand_count = static_cast<uint32_t>(body_->operands.size()) - instruction.first_operand;
-    parse_trailer(instruction);
-    if (opcode == Opcode::call) return instruction.type != Types::void_;
-    return opcode != Opcode::store && opcode != Opcode::fence && !is_terminator(opcode);
+    if (in_.peek() == ',' || instruction.opcode == Opcode::alloca) parse_trailer(instruction);
+    if (!has_name && gives_value(instruction)) define_unnamed(value);
+}
+
+Opcode TextParser::parse_opcode() {
+    if (in_.accept("tail call")) return Opcode::call;
+    const Word word = in_.peek_word();
+    const Opcode* const opcode = opcodes.find(word);
+    if (opcode == nullptr) {
+        if (std::ranges::count(unsupported_opcodes, word.text) != 0)
+            in_.fail(concat("the instruction '", word.text, "' is not supported"));
+        in_.expected("an instruction", did_you_mean(word.text, opcodes.rows(), &Named<Opcode>::name));
+    }
+    in_.skip(word);
+    if (*opcode == Opcode::call && word.text != "call") in_.expect("call");
+    return *opcode;
 }
 
 void TextParser::parse_operands(Instruction& instruction) {
@@ -298,19 +317,24 @@ void TextParser::parse_call(Instruction& instruction) {
             body_->operands.push_back({Form::zero, Types::void_});
         } else {
             const TypeId type = parse_type();
-            const uint32_t alignment = std::max(parse_attributes().alignment, 1U);
+            const uint32_t alignment = is_lower(in_.peek()) ? std::max(parse_attributes().alignment, 1U) : 1;
             parse_value(type);
             body_->operands.back().align_log2 = static_cast<uint8_t>(std::countr_zero(alignment));
         }
     }
-    // Attributes and operand bundles. Only the line's end tells a word of theirs from a label.
-    while (in_.peek() != ',' && in_.peek() != '}' && !in_.at_line_start()) {
+    skip_call_attributes();
+}
+
+// And operand bundles. Only the line's end tells a word of theirs from a label.
+void TextParser::skip_call_attributes() {
+    if (in_.accept('#')) in_.skip_name();
+    while (in_.peek() != '%' && in_.peek() != ',' && in_.peek() != '}' && !in_.at_line_start()) {
         if (in_.peek() == '(' || in_.peek() == '[') {
             in_.skip_group();
-        } else if (in_.peek() == '%' || find_opcode(in_.peek_word()) != nullptr) {
+        } else if (find_opcode(in_.peek_word()) != nullptr) {
             break;
         } else if (!in_.accept('#') && !in_.accept('=')) {
-            in_.name();
+            in_.skip_name();
         }
     }
 }
@@ -346,20 +370,24 @@ void TextParser::parse_trailer(Instruction& instruction) {
             address_space = parse_address_space();
         } else {
             in_.expect('!');
-            in_.name();
+            in_.skip_name();
             in_.expect('!');
-            if (in_.peek() != '{') in_.name();
+            if (in_.peek() != '{') in_.skip_name();
             if (in_.peek() == '{' || in_.peek() == '(') in_.skip_group();
         }
     }
     if (instruction.opcode == Opcode::alloca) require_private_alloca(address_space, instruction.position);
 }
 
+// Most instructions have none, and go on with a type such as i32, float or ptr, which two letters give away.
+bool TextParser::at_modifier() const {
+    return is_lower(in_.peek()) && in_.peek() != 'p' && !is_digit(in_.peek_second()) && in_.peek_second() != 'l';
+}
+
 uint16_t TextParser::parse_modifiers() {
     uint16_t all = 0;
-    // Most instructions have none, and go on with a type such as i32, float or ptr, which two letters give away.
-    while (is_lower(in_.peek()) && !is_digit(in_.peek_second()) && in_.peek_second() != 'l' && in_.peek() != 'p') {
-        const std::string_view word = in_.peek_word();
+    while (at_modifier()) {
+        const Word word = in_.peek_word();
         const uint16_t* modifier = modifiers.find(word);
         if (modifier == nullptr) break;
         all |= *modifier;
@@ -380,16 +408,11 @@ void TextParser::parse_ordering(Instruction& instruction) {
 
 void TextParser::parse_local(Form form, TypeId type) {
     in_.expect('%');
-    const LocalName name = parse_local_name();
-    const Local known = local(name);
-    if (known.number == UINT32_MAX || known.is_block != (form == Form::block))
+    const char* const name = in_.at();
+    const Local local = locals_.parse(in_);
+    if (local.kind != (form == Form::block ? Local::Kind::block : Local::Kind::value))
         forward_uses_.push_back({body_->operands.size(), name});
-    body_->operands.push_back({form, type, known.number});
-}
-
-void TextParser::parse_value(TypeId type) {
-    if (in_.peek() == '%') return parse_local(Form::local, type);
-    body_->operands.push_back(parse_constant(type));
+    body_->operands.push_back({form, type, local.number});
 }
 
 // Each with its type.

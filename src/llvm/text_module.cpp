@@ -9,7 +9,7 @@ namespace {
 using Role = Global::Role;
 using Linkage = Global::Linkage;
 
-constexpr auto conventions = keywords<Role>({
+constexpr auto conventions = vocabulary<Role>({
     {"amdgpu_kernel", Role::kernel},
     {"spir_kernel", Role::kernel},
     {"amdgpu_vs", Role::vertex_shader},
@@ -18,7 +18,7 @@ constexpr auto conventions = keywords<Role>({
     {"amdgpu_cs", Role::other_shader},
 });
 
-constexpr auto linkages = keywords<Linkage>({
+constexpr auto linkages = vocabulary<Linkage>({
     {"private", Linkage::private_},
     {"internal", Linkage::private_},
     {"appending", Linkage::private_},
@@ -30,7 +30,7 @@ constexpr auto linkages = keywords<Linkage>({
     {"common", Linkage::weak},
 });
 
-constexpr auto variable_roles = keywords<Role>({
+constexpr auto variable_roles = vocabulary<Role>({
     {"global", Role::variable},
     {"constant", Role::constant},
     {"alias", Role::alias},
@@ -40,6 +40,8 @@ constexpr auto variable_roles = keywords<Role>({
 }  // namespace
 
 TextParser::TextParser(const Source& text, Types& shared_types) : Input(text, shared_types), in_(text) {
+    attribute_groups_.reset(text.bytes().size());
+    metadata_.reset(text.bytes().size());
     while (!in_.at_end()) list_entity();
 }
 
@@ -47,16 +49,17 @@ void TextParser::list_entity() {
     if (in_.accept("define")) return list_function(true);
     if (in_.accept("declare")) return list_function(false);
     if (in_.accept('@')) return list_variable();
-    if (in_.accept('!')) {
-        const std::string_view name = in_.name();
+    const auto note_definition = [&](Symbols<const char*>& definitions) {
+        const char*& definition = definitions.parse(in_);
         in_.expect('=');
-        metadata_[name] = in_.at();
-        if (name == "llvm.dbg.cu") in_.source().attach(make_line_table(in_.source()));
+        definition = in_.at();
+    };
+    if (in_.accept('!')) {
+        if (in_.is_at("llvm.dbg.cu")) source.attach(make_line_table(source));
+        note_definition(metadata_);
     } else if (in_.accept("attributes")) {
         in_.expect('#');
-        const std::string_view name = in_.name();
-        in_.expect('=');
-        attribute_groups_[name] = in_.at();
+        note_definition(attribute_groups_);
     } else if (in_.accept('%')) {
         const std::string_view name = in_.name();
         in_.expect('=');
@@ -73,161 +76,180 @@ void TextParser::list_entity() {
                in_.peek() != '$' && in_.peek() != '^') {
         in_.expected("a definition or a declaration");
     }
+    skip_definition();
+}
+
+// Nearly every definition has a line to itself, and then its brackets need no matching.
+void TextParser::skip_definition() {
+    const char* const rest = in_.at();
     in_.skip_line();
+    if (at_definition()) return;
+    in_.move_to(rest);
+    in_.skip_to("([{\";\r\n");
+}
+
+bool TextParser::at_definition() const {
+    const char* letter = in_.at();
+    if (*letter != '!' && *letter != '@' && *letter != '%')
+        return in_.is_at("declare") || in_.is_at("define") || in_.is_at("attributes");
+    while (is_word_letter(*++letter)) {
+    }
+    return letter[0] == ' ' && letter[1] == '=';
 }
 
 void TextParser::list_function(bool is_defined) {
     Global function{.is_defined = is_defined};
-    while (in_.accept('!')) in_.name();  // a declaration's attachments come first
+    while (in_.accept('!')) in_.skip_name();  // a declaration's attachments come first
     Extent extent{in_.at()};
     if (const Linkage* linkage = linkages.find(in_.peek_word())) function.linkage = *linkage;
-    for (std::string_view word; !(word = in_.peek_word()).empty(); in_.skip(word))
+    for (Word word = in_.peek_word(); !word.text.empty(); word = in_.peek_word()) {
         if (const Role* role = conventions.find(word)) function.role = *role;
-    in_.skip_to("([{\";@");
+        in_.skip(word);
+    }
+    if (in_.peek() != '@') in_.skip_to("([{\";@");
     function.position = in_.position();
     in_.expect('@');
-    const std::string_view name = in_.name();
+    function.name = in_.name();
     if (in_.peek() != '(') in_.expected("'('");
     if (is_defined) {
         // The body is the first brace that does not open a metadata node.
-        while (in_.peek() != '{' || in_.at()[-1] == '!') {
-            if (in_.peek() == '(' || in_.peek() == '{') {
-                in_.skip_group();
-            } else if (!in_.accept('!') && !in_.accept('#') && !in_.accept('=')) {
-                if (in_.peek() != '"' && !is_word_letter(in_.peek())) in_.expected("'{'");
-                in_.name();
-            }
-        }
-        extent.body = in_.at();
-        in_.skip_group();
+        do {
+            in_.skip_to("(\";{}%");
+            if (in_.peek() != '{') in_.expected("'{'");
+            extent.body = in_.at();
+            in_.skip_group();
+        } while (extent.body[-1] == '!');
     } else {
-        in_.skip_line();
+        skip_definition();
     }
-    add_global(name, function, extent);
+    add_global(function, extent);
 }
 
 void TextParser::list_variable() {
     Global variable{.position = in_.position() - 1, .is_defined = true};
-    const std::string_view name = in_.name();
+    variable.name = in_.name();
     in_.expect('=');
     if (const Linkage* linkage = linkages.find(in_.peek_word())) variable.linkage = *linkage;
     const Role* role = nullptr;
     while (role == nullptr) {
         if (in_.accept("addrspace")) variable.address_space = parse_address_space();
-        const std::string_view word = in_.peek_word();
-        if (word.empty()) in_.expected("'global' or 'constant'");
+        const Word word = in_.peek_word();
+        if (word.text.empty()) in_.expected("'global' or 'constant'");
         in_.skip(word);
         if (in_.peek() == '(') in_.skip_group();
-        if (word == "external" || word == "extern_weak") variable.is_defined = false;
+        if (word.text == "external" || word.text == "extern_weak") variable.is_defined = false;
         role = variable_roles.find(word);
     }
     variable.role = *role;
     const Extent extent{in_.at()};
-    in_.skip_line();
-    add_global(name, variable, extent);
+    skip_definition();
+    add_global(variable, extent);
 }
 
-void TextParser::add_global(std::string_view name, Global global, Extent extent) {
-    global.name = name.find('\\') == std::string_view::npos ? name : keep(unescape(name));
+void TextParser::add_global(const Global& global, Extent extent) {
     extent.end = in_.at();
-    GlobalId& id = global_names_[name];
-    if (id) throw Error(global.position, concat("'@", name, "' is defined twice"));
+    GlobalId& id = global_names_[global.name];
+    if (id) throw Error(global.position, concat("'@", global.name, "' is defined twice"));
     id = globals.add(global);
     extents_.add(extent);
 }
 
 Prototype TextParser::read_prototype(GlobalId function) {
-    in_.move_to(extents_[function].start);
-    Prototype prototype = parse_header();
-    if ((globals[function].role == Role::kernel || globals[function].is_shader()) && globals[function].is_defined)
-        parse_kernel_attributes(extents_[function], prototype);
-    return prototype;
-}
-
-Prototype TextParser::parse_header() {
+    Extent& extent = extents_[function];
+    in_.move_to(extent.start);
     skip_to_type();
     Prototype prototype{parse_type()};
+    prototype.parameters.reserve(8);
     in_.expect('@');
-    in_.name();
+    in_.skip_name();
     in_.expect('(');
+    extent.first_parameter = static_cast<uint32_t>(parameter_names_.size());
     while (!in_.accept(')')) {
         if (!prototype.parameters.empty()) in_.expect(',');
         if (in_.accept("...")) {
             prototype.is_variadic = true;
-        } else if (in_.accept("metadata")) {
-            prototype.parameters.push_back({Types::void_});
-        } else {
-            prototype.parameters.push_back({parse_type(), parse_attributes(), in_.accept('%') ? in_.name() : ""});
+            continue;
         }
+        Prototype::Parameter& parameter = prototype.parameters.emplace_back();
+        parameter.type = in_.accept("metadata") ? Types::void_ : parse_type();
+        parameter.attributes = parse_attributes();
+        parameter_names_.push_back(in_.accept('%') ? in_.at() : nullptr);
+        if (parameter_names_.back() != nullptr) parameter.name = in_.name();
     }
+    extent.parameter_count = static_cast<uint32_t>(prototype.parameters.size());
+    if (globals[function].is_entry() && globals[function].is_defined) parse_kernel_attributes(extent, prototype);
     return prototype;
 }
 
-const char* TextParser::find_definition(NameTable<const char*>& definitions) {
-    const Position position = in_.position() - 1;
-    const std::string_view name = in_.name();
-    const char* const definition = definitions[name];
-    if (definition == nullptr) throw Error(position, concat('\'', name.data()[-1], name, "' is not defined"));
-    return definition;
+// Moves to the definition of what is named here, and returns the place to come back to.
+const char* TextParser::enter_definition(char mark, Symbols<const char*>& definitions) {
+    const Position position = in_.position();
+    in_.expect(mark);
+    const char* const name = in_.at();
+    const char* const definition = definitions.parse(in_);
+    if (definition == nullptr) throw Error(position, concat('\'', mark, Word::at(name).text, "' is not defined"));
+    const char* const next = in_.at();
+    in_.move_to(definition);
+    return next;
 }
 
+// Of the attributes only those in quotes matter.
 void TextParser::parse_kernel_attributes(const Extent& extent, Prototype& prototype) {
-    const auto visit = [&](NameTable<const char*>& definitions, const auto& parse) {
-        const char* const definition = find_definition(definitions);
-        const char* const next = in_.at();
-        in_.move_to(definition);
-        parse();
-        in_.move_to(next);
-    };
-    const auto parse_group = [&] {
-        for (in_.expect('{'); !in_.accept('}');) parse_attribute(prototype);
-    };
-    const auto parse_size = [&] {
+    while (in_.at() < extent.body) {
+        if (in_.peek() == '#') {
+            const char* const next = enter_definition('#', attribute_groups_);
+            in_.expect('{');
+            for (in_.skip_to(";\"}"); !in_.accept('}'); in_.skip_to(";\"}")) parse_string_attribute(prototype);
+            in_.move_to(next);
+        } else if (in_.accept('!')) {
+            parse_attachment(prototype);
+        } else if (in_.peek() == '"') {
+            parse_string_attribute(prototype);
+        } else {
+            in_.skip_to("(;\"#!{");
+            if (in_.peek() == '{' && in_.at() < extent.body) in_.skip_group();
+        }
+    }
+}
+
+void TextParser::parse_string_attribute(Prototype& prototype) {
+    const std::string_view key = in_.string();
+    prototype.note_attribute(key, in_.accept('=') ? in_.name() : "");
+}
+
+void TextParser::parse_attachment(Prototype& prototype) {
+    if (in_.accept("kernel_arg_type") || in_.accept("kernel_arg_base_type"))
+        return parse_argument_strings(prototype, true);
+    if (in_.accept("kernel_arg_access_qual")) return parse_argument_strings(prototype, false);
+    if (in_.accept("reqd_work_group_size")) {
+        const char* const next = enter_definition('!', metadata_);
         in_.expect('!');
         for (uint32_t& size : prototype.required_size) {
             in_.expect(&size == prototype.required_size.data() ? '{' : ',');
             in_.expect("i32");
             size = static_cast<uint32_t>(in_.number());
         }
-    };
-    const auto parse_strings = [&](bool are_types) {
-        in_.expect('!');
-        visit(metadata_, [&] {
-            in_.expect('!');
-            in_.expect('{');
-            for (Prototype::Parameter& parameter : prototype.parameters) {
-                if (!in_.accept('!')) break;
-                if (are_types) {
-                    parameter.note_source_type(in_.name());
-                } else {
-                    parameter.access = in_.name();
-                }
-                in_.accept(',');
-            }
-        });
-    };
-    while (in_.at() < extent.body) {
-        if (in_.accept('#')) {
-            visit(attribute_groups_, parse_group);
-        } else if (!in_.accept('!')) {
-            parse_attribute(prototype);
-        } else if (in_.accept("kernel_arg_type") || in_.accept("kernel_arg_base_type")) {
-            parse_strings(true);
-        } else if (in_.accept("kernel_arg_access_qual")) {
-            parse_strings(false);
-        } else if (!in_.accept("reqd_work_group_size")) {
-            if (is_digit(in_.peek())) find_definition(metadata_);
-        } else {
-            in_.expect('!');
-            visit(metadata_, parse_size);
-        }
+        return in_.move_to(next);
     }
+    // The nodes come last, so one that is missing shows that the file was cut short.
+    if (is_word_letter(in_.peek())) in_.skip_name();
+    if (in_.peek() == '!' && is_digit(in_.peek_second())) in_.move_to(enter_definition('!', metadata_));
 }
 
-void TextParser::parse_attribute(Prototype& prototype) {
-    if (in_.peek() == '(' || in_.peek() == '{') return in_.skip_group();
-    const std::string_view key = in_.name();
-    prototype.note_attribute(key, in_.accept('=') ? in_.name() : "");
+void TextParser::parse_argument_strings(Prototype& prototype, bool are_types) {
+    const char* const next = enter_definition('!', metadata_);
+    in_.expect('!');
+    in_.expect('{');
+    for (Prototype::Parameter& parameter : prototype.parameters) {
+        if (!in_.accept('!')) break;
+        if (are_types) {
+            parameter.note_source_type(in_.string());
+        } else {
+            parameter.access = in_.string();
+        }
+        in_.accept(',');
+    }
+    in_.move_to(next);
 }
 
 TypeId TextParser::read_type(GlobalId variable) {

@@ -4,7 +4,6 @@
 
 #include "llvm/input.h"
 #include "llvm/scanner.h"
-#include "support/name_table.h"
 
 namespace terac::llvm {
 
@@ -22,6 +21,8 @@ private:
         const char* start = nullptr;  // of a function's header, or of a variable's type
         const char* body = nullptr;   // a function's opening brace
         const char* end = nullptr;
+        uint32_t first_parameter = UINT32_MAX;  // in `parameter_names_`, once the header has been parsed
+        uint32_t parameter_count = 0;
     };
     struct NamedType {
         const char* definition = nullptr;
@@ -29,16 +30,19 @@ private:
     };
     // What a name inside a function stands for.
     struct Local {
-        uint32_t number = UINT32_MAX;
-        bool is_block = false;
-    };
-    struct LocalName {
-        std::string_view text;
-        uint64_t number = UINT64_MAX;  // if the name is one
+        enum class Kind : uint8_t { none, value, block };
+        uint32_t number;
+        Kind kind;
     };
     struct ForwardUse {
         size_t operand;
-        LocalName name;
+        const char* name;
+    };
+    // The last thing of its kind to be parsed. The next is mostly the same, and is then only compared.
+    template <class Value>
+    struct Latest {
+        std::string_view text;
+        Value value;
     };
     class Nested;
 
@@ -46,17 +50,19 @@ private:
     void list_entity();
     void list_function(bool is_defined);
     void list_variable();
-    void add_global(std::string_view name, Global global, Extent extent);
-    Prototype parse_header();
+    void add_global(const Global& global, Extent extent);
+    void skip_definition();
+    bool at_definition() const;
     void parse_kernel_attributes(const Extent& extent, Prototype& prototype);
-    void parse_attribute(Prototype& prototype);
-    const char* find_definition(NameTable<const char*>& definitions);
+    void parse_attachment(Prototype& prototype);
+    void parse_string_attribute(Prototype& prototype);
+    void parse_argument_strings(Prototype& prototype, bool are_types);
+    const char* enter_definition(char mark, Symbols<const char*>& definitions);
 
     // text_values.cpp
-    bool at_type() const;
     TypeId parse_type();
     TypeId parse_plain_type();
-    bool at_pointer_suffix() const;
+    bool at_pointer_suffix() const { return in_.peek() == '*' || in_.is_at("addrspace"); }
     TypeId parse_suffixes(TypeId type);
     TypeId parse_composite_type();
     TypeId parse_structure(bool is_packed);
@@ -67,6 +73,7 @@ private:
     Attributes parse_attributes();
     Operand parse_constant(TypeId type);
     Operand parse_typed_constant() { return parse_constant(parse_type()); }
+    Operand parse_word_constant(TypeId type);
     Operand parse_integer(TypeId type);
     Operand parse_wide_integer(TypeId type);
     Operand parse_float(TypeId type);
@@ -78,24 +85,29 @@ private:
     uint32_t store_parts(size_t first_pending);
 
     // text_body.cpp
-    static const Opcode* find_opcode(std::string_view word);
-    LocalName parse_local_name();
-    Local& local(const LocalName& name);
-    void define(LocalName name, Local meaning);
+    static const Opcode* find_opcode(const Word& word);
+    void define(Local meaning);
+    void define_unnamed(Local meaning);
     void resolve_forward_uses();
     void parse_block();
-    bool parse_instruction(Instruction& instruction);
+    void parse_instruction();
+    Opcode parse_opcode();
     void parse_operands(Instruction& instruction);
     void parse_access(Instruction& instruction);
     void parse_call(Instruction& instruction);
     void parse_phi(Instruction& instruction);
     void parse_switch();
+    void skip_call_attributes();
     void parse_trailer(Instruction& instruction);
+    bool at_modifier() const;
     uint16_t parse_modifiers();
     uint8_t parse_predicate(Opcode opcode);
     void parse_ordering(Instruction& instruction);
     void parse_local(Operand::Form form, TypeId type);
-    void parse_value(TypeId type);
+    void parse_value(TypeId type) {
+        if (in_.peek() == '%') return parse_local(Operand::Form::local, type);
+        body_->operands.push_back(parse_constant(type));
+    }
     void parse_values(unsigned count);
     void parse_label();
     bool accept_operand_comma();
@@ -104,16 +116,19 @@ private:
     IdVector<GlobalId, Extent> extents_;
     NameTable<GlobalId> global_names_;
     NameTable<NamedType> named_types_;
-    NameTable<const char*> attribute_groups_, metadata_;
+    Symbols<const char*> attribute_groups_, metadata_;
+    std::vector<const char*> parameter_names_;  // null for one that has none
+    Latest<TypeId> latest_row_;                 // a vector or an array
+    Latest<GlobalId> latest_global_;
     unsigned depth_ = 0;
 
     // Of the definition that is being parsed.
     Body* body_ = nullptr;
     std::vector<Operand> pending_;  // parts of the constants that are still open
     uint32_t parameter_count_ = 0;
-    uint64_t next_number_ = 0;
-    std::vector<Local> numbered_;
-    NameTable<Local> named_;
+    std::string_view latest_number_;  // the last name that was defined and opens with a digit
+    uint32_t unnamed_since_ = 0;
+    Symbols<Local> locals_;
     std::vector<ForwardUse> forward_uses_;
 };
 

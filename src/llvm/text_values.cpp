@@ -16,7 +16,7 @@ using Form = Operand::Form;
 constexpr size_t max_splat_parts = 8'000'000;  // no other constant has more parts than letters
 
 // The words that are types, apart from integers. Those with no id are not supported.
-constexpr auto type_words = keywords<TypeId>({
+constexpr auto type_words = vocabulary<TypeId>({
     {"void", Types::void_},
     {"half", Types::f16},
     {"float", Types::f32},
@@ -33,7 +33,7 @@ constexpr auto type_words = keywords<TypeId>({
 
 enum class Literal : uint8_t { zero, undefined, true_, splat, unsupported };
 
-constexpr auto literals = keywords<Literal>({
+constexpr auto literals = vocabulary<Literal>({
     {"zeroinitializer", Literal::zero},
     {"undef", Literal::undefined},
     {"poison", Literal::undefined},
@@ -68,18 +68,10 @@ private:
     unsigned& depth_;
 };
 
-bool TextParser::at_type() const {
-    const char first = in_.peek();
-    if (first == 'i' && is_digit(in_.peek_second())) return true;
-    return first == '<' || first == '[' || first == '{' || first == '%' || type_words.find(in_.peek_word()) != nullptr;
-}
-
 TypeId TextParser::parse_type() {
     const TypeId type = parse_plain_type();
     return at_pointer_suffix() || in_.peek() == '(' ? parse_suffixes(type) : type;
 }
-
-bool TextParser::at_pointer_suffix() const { return in_.peek() == '*' || in_.is_at("addrspace"); }
 
 // Before LLVM 15 a pointer's type says what it points at, which means nothing. A function's type stands for its result.
 TypeId TextParser::parse_suffixes(TypeId type) {
@@ -95,24 +87,28 @@ TypeId TextParser::parse_suffixes(TypeId type) {
 TypeId TextParser::parse_plain_type() {
     if (in_.accept("i32")) return Types::i32;
     if (in_.accept("float")) return Types::f32;
+    if (latest_row_.value && in_.peek() == latest_row_.text[0] && in_.starts_with(latest_row_.text)) {
+        in_.move_to(in_.at() + latest_row_.text.size());
+        return latest_row_.value;
+    }
     const Position position = in_.position();
     if (in_.accept("ptr")) return types.pointer(in_.accept("addrspace") ? parse_address_space() : 0, position);
     if (in_.peek() == 'i' && is_digit(in_.peek_second())) {
         in_.move_to(in_.at() + 1);
         return types.integer(in_.number(), position);
     }
-    const std::string_view word = in_.peek_word();
-    if (word.empty()) return parse_composite_type();
+    const Word word = in_.peek_word();
+    if (word.text.empty()) return parse_composite_type();
     const TypeId* type = type_words.find(word);
     if (type == nullptr) in_.expected("a type");
-    if (!*type) in_.fail(concat("the type '", word, "' is not supported"));
+    if (!*type) in_.fail(concat("the type '", word.text, "' is not supported"));
     in_.skip(word);
     return *type;
 }
 
 TypeId TextParser::parse_composite_type() {
     const Nested nested(*this);
-    const Position position = in_.position();
+    const char* const start = in_.at();
     if (in_.peek() == '%') return parse_named_type();
     if (in_.accept('{')) return parse_structure(false);
     const bool is_vector = in_.accept('<');
@@ -121,8 +117,12 @@ TypeId TextParser::parse_composite_type() {
     const uint64_t count = in_.number();
     in_.expect("x");
     const TypeId element = parse_type();
+    const char* const bracket = in_.at();
     in_.expect(is_vector ? '>' : ']');
-    return is_vector ? types.vector(count, element, position) : types.array(count, element, position);
+    const Position position = in_.position(start);
+    const TypeId row = is_vector ? types.vector(count, element, position) : types.array(count, element, position);
+    latest_row_ = {{start, bracket + 1}, row};
+    return row;
 }
 
 TypeId TextParser::parse_structure(bool is_packed) {
@@ -169,9 +169,12 @@ uint32_t TextParser::parse_alignment() {
 
 // Over linkage, a calling convention and the attributes of a result.
 void TextParser::skip_to_type() {
-    while (!at_type()) {
-        if (!is_word_letter(in_.peek()) && in_.peek() != '"') in_.expected("a type");
-        in_.name();
+    for (;;) {
+        if (in_.peek() == 'i' && is_digit(in_.peek_second())) return;
+        const Word word = in_.peek_word();
+        if (word.text.empty() ? in_.peek() != '"' : type_words.find(word) != nullptr) return;
+        if (word.text.empty()) in_.skip_name();
+        in_.move_to(in_.at() + word.text.size());
         if (in_.peek() == '(') in_.skip_group();
     }
 }
@@ -187,13 +190,13 @@ Attributes TextParser::parse_attributes() {
     };
     while (is_lower(in_.peek())) {
         if (in_.accept("noundef") || in_.accept("nocapture")) continue;  // the commonest
-        const std::string_view word = in_.peek_word();
-        if (word == "c" || literals.find(word) != nullptr || find_opcode(word) != nullptr) break;
+        const Word word = in_.peek_word();
+        if (word.text == "c" || literals.find(word) != nullptr || find_opcode(word) != nullptr) break;
         in_.skip(word);
-        if (word == "align") attributes.alignment = parse_alignment();
-        if (word == "noalias") attributes.is_noalias = true;
-        if (word == "byval") attributes.by_value = parse_type_argument();
-        if (word == "byref") attributes.by_reference = parse_type_argument();
+        if (word.text == "align") attributes.alignment = parse_alignment();
+        if (word.text == "noalias") attributes.is_noalias = true;
+        if (word.text == "byval") attributes.by_value = parse_type_argument();
+        if (word.text == "byref") attributes.by_reference = parse_type_argument();
         if (in_.peek() == '(') in_.skip_group();
     }
     return attributes;
@@ -208,12 +211,16 @@ Operand TextParser::parse_constant(TypeId type) {
     if (first == '@') return parse_global(type);
     if (first == '<' || first == '[' || first == '{') return parse_aggregate(type);
     if (first == 'c' && in_.peek_second() == '"') return parse_string(type);
-    const std::string_view word = in_.peek_word();
-    if (const Opcode* opcode = find_opcode(word)) return parse_expression(type, *opcode);
+    return parse_word_constant(type);
+}
+
+Operand TextParser::parse_word_constant(TypeId type) {
+    const Word word = in_.peek_word();
     const Literal* literal = literals.find(word);
+    if (const Opcode* opcode = literal == nullptr ? find_opcode(word) : nullptr) return parse_expression(type, *opcode);
     if (literal == nullptr || (*literal == Literal::true_ && type != Types::i1))
         in_.expected(concat("a value of type ", types.name(type)));
-    if (*literal == Literal::unsupported) in_.fail(concat('\'', word, "' is not supported"));
+    if (*literal == Literal::unsupported) in_.fail(concat('\'', word.text, "' is not supported"));
     in_.skip(word);
     if (*literal == Literal::splat) return parse_splat(type);
     if (*literal == Literal::true_) return {Form::scalar, type, 1};
@@ -232,7 +239,7 @@ Operand TextParser::parse_integer(TypeId type) {
 }
 
 Operand TextParser::parse_wide_integer(TypeId type) {
-    const std::string_view text = in_.peek_word();
+    const std::string_view text = in_.peek_word().text;
     const bool is_negative = text[0] == '-';
     const size_t first = pending_.size();
     for (uint32_t bit = 0; bit < types[type].bits; bit += 32)
@@ -246,7 +253,7 @@ Operand TextParser::parse_wide_integer(TypeId type) {
             carry >>= 32;
         }
     }
-    in_.skip(text);
+    in_.skip_name();
     return {Form::aggregate, type, store_parts(first)};
 }
 
@@ -274,7 +281,8 @@ Operand TextParser::parse_global(TypeId type) {
     const Position position = in_.position();
     in_.expect('@');
     const std::string_view name = in_.name();
-    const GlobalId global = global_names_[name];
+    if (name != latest_global_.text || !latest_global_.value) latest_global_ = {name, global_names_[name]};
+    const GlobalId global = latest_global_.value;
     if (!global) throw Error(position, concat("'@", name, "' is neither defined nor declared"));
     return {Form::global, type, global.index()};
 }
@@ -301,7 +309,7 @@ Operand TextParser::parse_aggregate(TypeId type) {
 
 Operand TextParser::parse_string(TypeId type) {
     const Position position = in_.position();
-    in_.expect("c");
+    in_.expect('c');
     const std::string bytes = unescape(in_.string());
     if (type != types.array(bytes.size(), Types::i8, position))
         throw Error(position, concat("a string of ", bytes.size(), " bytes is not ", types.name(type)));
@@ -326,10 +334,10 @@ Operand TextParser::parse_splat(TypeId type) {
 
 Operand TextParser::parse_expression(TypeId type, Opcode opcode) {
     const Nested nested(*this);
-    const std::string_view word = in_.peek_word();
+    const Word word = in_.peek_word();
     const bool is_address = opcode == Opcode::getelementptr;
     if (!is_address && !is_binary(opcode) && !is_cast(opcode))
-        in_.fail(concat("a constant '", word, "' is not supported"));
+        in_.fail(concat("a constant '", word.text, "' is not supported"));
     Instruction expression{.opcode = opcode, .position = in_.position()};
     in_.skip(word);
     expression.modifiers = parse_modifiers();
