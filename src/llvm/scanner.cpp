@@ -35,6 +35,7 @@ Scanner::Scanner(const Source& source)
 const char* Scanner::after_blanks(const char* letter) {
     if (letter[0] == '\n' && letter[1] == ' ' && letter[2] == ' ') letter += 3;  // from one instruction to the next
     for (; static_cast<unsigned char>(*letter) <= ' ' || *letter == ';'; ++letter) {
+        if (*letter == ' ') letter += std::strspn(letter, " ") - 1;
         if (*letter == ';') letter = line_end(letter);
         if (*letter != ' ' && *letter != '\n' && *letter != '\t' && *letter != '\r') break;
     }

@@ -101,6 +101,12 @@ bool gives_value(const Instruction& instruction) {
 
 }  // namespace
 
+// Of an operation up to shufflevector.
+unsigned TextParser::operand_count(Opcode opcode) {
+    if (opcode == Opcode::select || opcode == Opcode::insertelement || opcode == Opcode::shufflevector) return 3;
+    return is_cast(opcode) || opcode == Opcode::fneg || opcode == Opcode::freeze ? 1 : 2;
+}
+
 const Opcode* TextParser::find_opcode(const Word& word) { return opcodes.find(word); }
 
 void TextParser::read_body(GlobalId function, Body& body) {
@@ -134,7 +140,7 @@ void TextParser::read_body(GlobalId function, Body& body) {
 }
 
 // Of the name at the cursor.
-void TextParser::define(Local meaning) {
+inline void TextParser::define(Local meaning) {
     const char* const name = in_.at();
     Local& local = locals_.parse(in_);
     if (local.kind != Local::Kind::none) throw Error(in_.position(name), "this name is defined twice");
@@ -213,7 +219,7 @@ void TextParser::parse_instruction() {
     if (!has_name && gives_value(instruction)) define_unnamed(value);
 }
 
-Opcode TextParser::parse_opcode() {
+inline Opcode TextParser::parse_opcode() {
     if (in_.accept("tail call")) return Opcode::call;
     const Word word = in_.peek_word();
     const Opcode* const opcode = opcodes.find(word);
@@ -244,11 +250,11 @@ void TextParser::parse_operands(Instruction& instruction) {
     }
     switch (opcode) {
     case Opcode::fneg:
-    case Opcode::freeze: return parse_values(1);
-    case Opcode::extractelement: return parse_values(2);
+    case Opcode::freeze:
     case Opcode::select:
+    case Opcode::extractelement:
     case Opcode::insertelement:
-    case Opcode::shufflevector: return parse_values(3);
+    case Opcode::shufflevector: return parse_values(operand_count(opcode));
     case Opcode::extractvalue:
     case Opcode::insertvalue:
         parse_values(opcode == Opcode::insertvalue ? 2 : 1);

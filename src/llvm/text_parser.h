@@ -85,6 +85,7 @@ private:
     uint32_t store_parts(size_t first_pending);
 
     // text_body.cpp
+    static unsigned operand_count(Opcode opcode);
     static const Opcode* find_opcode(const Word& word);
     void define(Local meaning);
     void define_unnamed(Local meaning);

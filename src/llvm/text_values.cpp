@@ -15,6 +15,8 @@ using Form = Operand::Form;
 
 constexpr size_t max_splat_parts = 8'000'000;  // no other constant has more parts than letters
 
+constexpr std::string_view spaced_pointer = "ptr addrspace(";
+
 // The words that are types, apart from integers. Those with no id are not supported.
 constexpr auto type_words = vocabulary<TypeId>({
     {"void", Types::void_},
@@ -92,6 +94,12 @@ TypeId TextParser::parse_plain_type() {
         return latest_row_.value;
     }
     const Position position = in_.position();
+    if (in_.starts_with(spaced_pointer) && is_digit(in_.at()[spaced_pointer.size()]) &&
+        in_.at()[spaced_pointer.size() + 1] == ')') {
+        const char* const digit = in_.at() + spaced_pointer.size();
+        in_.move_to(digit + 2);
+        return types.pointer(*digit - '0', position);
+    }
     if (in_.accept("ptr")) return types.pointer(in_.accept("addrspace") ? parse_address_space() : 0, position);
     if (in_.peek() == 'i' && is_digit(in_.peek_second())) {
         in_.move_to(in_.at() + 1);
@@ -336,11 +344,12 @@ Operand TextParser::parse_expression(TypeId type, Opcode opcode) {
     const Nested nested(*this);
     const Word word = in_.peek_word();
     const bool is_address = opcode == Opcode::getelementptr;
-    if (!is_address && !is_binary(opcode) && !is_cast(opcode))
+    if (opcode > Opcode::shufflevector && !is_address)
         in_.fail(concat("a constant '", word.text, "' is not supported"));
     Instruction expression{.opcode = opcode, .position = in_.position()};
     in_.skip(word);
     expression.modifiers = parse_modifiers();
+    if (opcode == Opcode::icmp || opcode == Opcode::fcmp) expression.variant = parse_predicate(opcode);
     if (in_.accept("inrange") && in_.peek() == '(') in_.skip_group();
     in_.expect('(');
     if (is_address) {
@@ -352,11 +361,11 @@ Operand TextParser::parse_expression(TypeId type, Opcode opcode) {
     if (is_cast(opcode)) {
         in_.expect("to");
         expression.type = parse_type();
-    } else if (is_binary(opcode)) {
+    }
+    for (unsigned i = 1; is_address ? in_.peek() == ',' : i < operand_count(opcode); ++i) {
         in_.expect(',');
         pending_.push_back(parse_typed_constant());
     }
-    while (is_address && in_.accept(',')) pending_.push_back(parse_typed_constant());
     in_.expect(')');
     expression.operand_count = static_cast<uint32_t>(pending_.size() - first);
     expression.first_operand = store_parts(first);

@@ -186,6 +186,9 @@ uint32_t bits_of(float number) { return std::bit_cast<uint32_t>(number); }
 bool same(uint32_t bits, float number) {
     return std::isnan(number) ? std::isnan(std::bit_cast<float>(bits)) : bits == bits_of(number);
 }
+bool is_near(uint32_t bits, float number) {
+    return same(bits, number) || std::abs(std::bit_cast<float>(bits) / number - 1) < 1e-5F;
+}
 
 }  // namespace
 
@@ -375,6 +378,46 @@ TEST_CASE("float intrinsics") {
             CHECK(same(minimum(a, bits_of(b)), std::isnan(a) || a < b || (a == b && std::signbit(a)) ? a : b));
         }
     }
+}
+
+TEST_CASE("intrinsics with two results") {
+    const auto member = [](const std::string& second, int index, const std::string& name) {
+        return Formula("float", index == 0 ? "float" : second,
+                       concat("%s = call {T, ", second, "} @F(T %a)\n%r = extractvalue {T, ", second, "} %s, ", index),
+                       name);
+    };
+    const Formula significand = member("i32", 0, "llvm.frexp"), exponent = member("i32", 1, "llvm.frexp");
+    const Formula fraction = member("float", 0, "llvm.modf"), whole = member("float", 1, "llvm.modf");
+    for (const float a : floats()) {
+        INFO(a);
+        int power = 0;
+        float part = 0;
+        CHECK(same(significand(a, 0), std::frexp(a, &power)));
+        if (std::isfinite(a)) CHECK(static_cast<int>(exponent(a, 0)) == power);
+        CHECK(same(fraction(a, 0), std::modf(a, &part)));
+        CHECK(same(whole(a, 0), part));
+    }
+    CHECK(is_near(member("float", 0, "llvm.sincos")(0.5F, 0), std::sin(0.5F)));
+    CHECK(is_near(member("float", 1, "llvm.sincos")(0.5F, 0), std::cos(0.5F)));
+}
+
+TEST_CASE("powers, tangents and rounding to integers") {
+    const Formula power("float", "float", binary, "llvm.pow");
+    const Formula whole_power("float", "float", "%n = bitcast T %b to i32\n%r = call T @F(T %a, i32 %n)", "llvm.powi");
+    for (const float a : {0.0F, -0.0F, 0.5F, -0.5F, 1.0F, -1.0F, 2.5F, -3.0F, INFINITY, -INFINITY, NAN}) {
+        for (const float b : {0.0F, 0.5F, -0.5F, 1.0F, -1.0F, 2.0F, -2.0F, 7.0F, 0x1p31F, INFINITY, -INFINITY, NAN}) {
+            INFO(a, " to the power ", b);
+            CHECK(is_near(power(a, bits_of(b)), std::pow(a, b)));
+        }
+        for (const int n : {0, 1, -1, 2, 5, -6, 19, INT32_MAX, INT32_MIN}) {
+            INFO(a, " to the power ", n);
+            CHECK(is_near(whole_power(a, n), static_cast<float>(std::pow(double{a}, n))));
+        }
+    }
+    CHECK(same(Formula("float", "float", "%r = call T @F(T %a, i32 -3)", "llvm.powi")(-2.0F, 0), -0.125F));
+    CHECK(is_near(Formula("float", "float", unary, "llvm.tan")(0.5F, 0), std::tan(0.5F)));
+    CHECK(Formula("float", "i32", "%r = call i32 @F(T %a)", "llvm.lrint")(2.5F, 0) == 2);
+    CHECK(Formula("float", "i32", "%r = call i32 @F(T %a)", "llvm.lround")(-2.5F, 0) == 0U - 3);
 }
 
 TEST_CASE("wide integers convert to floats with one rounding, and back") {

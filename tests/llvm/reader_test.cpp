@@ -201,6 +201,88 @@ TEST_CASE("a text reads the same however it was saved") {
     }
 }
 
+TEST_CASE("a name means the same in quotes, with escapes or in UTF-8") {
+    const auto spelled = [](std::string_view defined, std::string_view used) {
+        return printed(concat("%\"", defined, "\" = type { i32 }\n@\"", defined, ".t\" = addrspace(4) constant i32 7\n",
+                              "define amdgpu_kernel void @\"", defined, "\"(ptr addrspace(1) %\"", defined, "\") {\n",
+                              "br label %\"", used, ".b\"\n\"", defined, ".b\":\n%v = load %\"", used,
+                              "\", ptr addrspace(4) @\"", used, ".t\"\nstore %\"", used, "\" %v, ptr addrspace(1) %\"",
+                              used, "\"\nret void }"));
+    };
+    const std::string plain =
+                          "gr\xC3\xB6\xC3\x9F"
+                          "e",
+                      escaped = "gr\\C3\\B6\\C3\\9Fe";
+    CHECK(spelled(plain, escaped) == spelled(plain, plain));
+    CHECK(spelled(escaped, plain) == spelled(plain, plain));
+}
+
+TEST_CASE("a definition may take several lines, and a value needs no name") {
+    const std::string code = "%v = load <2 x i32>, ptr addrspace(4) @t\nstore <2 x i32> %v, ptr addrspace(1) %p";
+    CHECK(
+        printed(kernel(code, "!0 = !{\n!1,\n!1 }\n@t = addrspace(4) constant [2 x i32] [\ni32 1,\ni32 2]\n!1 = !{}")) ==
+        printed(kernel(code, "@t = addrspace(4) constant [2 x i32] [i32 1, i32 2]")));
+    CHECK(printed(kernel("%7 = add i32 %x, 1\nmul i32 %7, %x\nmul i32 %8, %x\nstore i32 %9, ptr addrspace(1) %p")) ==
+          printed(kernel(
+              "%a = add i32 %x, 1\n%b = mul i32 %a, %x\n%c = mul i32 %b, %x\nstore i32 %c, ptr addrspace(1) %p")));
+}
+
+TEST_CASE("a mistyped keyword gets the nearest match") {
+    CHECK(holds(complaint(kernel("%r = getelemntptr i8, ptr addrspace(1) %p")), "did you mean 'getelementptr'?"));
+    CHECK(holds(complaint(kernel("%r = icmp sltt i32 %x, 1")), "did you mean 'slt'?"));
+    CHECK(holds(complaint(kernel("%r = xetelementptr i8, ptr addrspace(1) %p")), "expected an instruction"));
+}
+
+TEST_CASE("debug information names the source line, and changes nothing else") {
+    const std::string text = R"(@table = addrspace(4) constant i32 1, !dbg !8
+define amdgpu_kernel void @k(ptr addrspace(1) %p) !dbg !2 {
+  %old = alloca i32, addrspace(5)
+  %new = alloca i32, addrspace(5)
+  %own = load i32, ptr addrspace(4) @table, !dbg !4
+  call void @llvm.dbg.declare(metadata ptr addrspace(5) %old, metadata !0, metadata !DIExpression()), !dbg !5
+    #dbg_declare(ptr addrspace(5) %new, !0, !DIExpression(), !10)
+  %merged = add i32 %own, 1, !dbg !11
+  store i32 %merged, ptr addrspace(1) %p, !dbg !6
+  ret void
+}
+define void @library() {
+  unreachable
+}
+declare void @llvm.dbg.declare(metadata, metadata, metadata)
+!llvm.dbg.cu = !{!0}
+!0 = distinct !DICompileUnit(language: DW_LANG_OpenCL, file: !1)
+!1 = !DIFile(filename: "k.cl", directory: "/")
+!2 = distinct !DISubprogram(name: "k", scope: !1, file: !1, line: 10, scopeLine: 11, unit: !0)
+!3 = !DIFile(filename: "\C3\BC.h", directory: "/")
+!4 = !DILocation(line: 12, column: 5, scope: !2)
+!5 = !DILocation(line: 13, column: 9, scope: !2)
+!6 = !DILocation(line: 3, column: 7, scope: !7, inlinedAt: !4)
+!7 = distinct !DILexicalBlock(scope: !2, file: !3, line: 2, column: 1)
+!8 = !DIGlobalVariableExpression(var: !9, expr: !DIExpression())
+!9 = distinct !DIGlobalVariable(name: "table", scope: !0, file: !1, line: 4)
+!10 = !DILocation(line: 14, column: 9, scope: !2)
+!11 = !DILocation(line: 0, scope: !2)
+)";
+    const std::pair<std::string_view, std::string_view> places[] = {
+        {"@table", "k.cl:4"},          {"@k", "k.cl:10"},       {"%old", "k.cl:13:9"},
+        {"%new", "k.cl:14:9"},         {"%own", "k.cl:12:5"},   {"store", "\xC3\xBC.h:3:7"},
+        {"%merged", "\xC3\xBC.h:3:7"}, {"ret void", "k.cl:10"}, {"unreachable", "t.ll:13:3"},
+    };
+    for (const std::string& saved : {text, replaced(text, '\n', "\r\n")}) {
+        Sources sources;
+        const Source& source = sources.add("t.ll", saved);
+        CHECK(ir::print(llvm::read(source)) ==
+              printed("@table = addrspace(4) constant i32 1\ndefine amdgpu_kernel void @k(ptr addrspace(1) %p) {\n"
+                      "%old = alloca i32, addrspace(5)\n%new = alloca i32, addrspace(5)\n"
+                      "%own = load i32, ptr addrspace(4) @table\n%merged = add i32 %own, 1\n"
+                      "store i32 %merged, ptr addrspace(1) %p\nret void }"));
+        const auto at = [&](std::string_view part) { return source.start_of(source.bytes().substr(saved.find(part))); };
+        for (const auto& [part, place] : places) CHECK(sources.locate(at(part)).name() == place);
+        CHECK(sources.render({.position = at("%own"), .message = "no"})
+                  .starts_with("k.cl:12:5: error: no\nt.ll:5:3: note: in this IR\n  %own = load"));
+    }
+}
+
 TEST_CASE("a cut or damaged text gives valid IR or an error with a position") {
     const std::vector<std::string> texts = samples();
     for (uint64_t seed = 0; seed < 20'000; ++seed) {
