@@ -3,10 +3,30 @@
 BUILD        ?= build
 CXXFLAGS     ?= -O2
 CFLAGS       ?= -O2
-# Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults.
-LINK         ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code
+PREFIX       ?= /usr/local
+BINDIR       ?= $(PREFIX)/bin
+LIBDIR       ?= $(PREFIX)/lib
+INCLUDEDIR   ?= $(PREFIX)/include
+MANDIR       ?= $(PREFIX)/share/man
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY   ?= clang-tidy-19
+CLANG_QUERY  ?= clang-query-19
+# A cross compiler knows its own binutils.
+STRIP        ?= $(shell $(CXX) -print-prog-name=strip)
+ifeq ($(origin AR),default)
+AR            = $(shell $(CXX) -print-prog-name=ar)
+endif
+
+ifneq ($(findstring mingw,$(shell $(CXX) -dumpmachine)),)
+EXE  := .exe
+# The same 8 MiB of stack as on Linux.
+LINK ?= -static -Wl,--gc-sections,--stack,0x800000
+else
+# Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults.
+LINK ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code
+endif
+
+VERSION := $(shell sed -n 's/.*define TERAC_VERSION "\(.*\)"/\1/p' include/terac/terac.h)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
 # Folding and simulation must round after every operation, on every host.
@@ -28,14 +48,30 @@ TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOUR
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
+.PHONY: install install-strip uninstall dist install-check cross order
 .PHONY: all test tools fuzz conformance csmith bench shader-bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/terac $(BUILD)/libterac.a ## build the compiler and the library
+all: $(BUILD)/terac$(EXE) $(BUILD)/libterac.a ## build the compiler and the library
 
-$(BUILD)/terac: $(call objects,src/cli/main.cpp) $(LIBRARY)
-	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $^ -o $@
+# Each of these files holds the flags of the last build, and is out of date when they have changed.
+compile-flags := $(strip $(CXX) $(CPPFLAGS) $(CXXFLAGS))
+link-flags    := $(strip $(LINK) $(LDFLAGS))
+ifneq ($(compile-flags),$(shell cat $(BUILD)/compile-flags 2>/dev/null))
+.PHONY: $(BUILD)/compile-flags
+endif
+ifneq ($(link-flags),$(shell cat $(BUILD)/link-flags 2>/dev/null))
+.PHONY: $(BUILD)/link-flags
+endif
+$(BUILD)/compile-flags $(BUILD)/link-flags:
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(subst ','\'',$($(@F)))' >$@
+
+$(call objects,$(SOURCES)): $(BUILD)/compile-flags
+
+$(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp) $(LIBRARY) $(BUILD)/link-flags
+	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $(filter %.o,$^) -o $@
 
 $(BUILD)/libterac.a: $(ARCHIVE)
 	rm -f $@
@@ -63,6 +99,67 @@ $(BUILD)/terac-tests: $(TESTS) $(HELPERS) $(LIBRARY)
 
 $(TOOLS): $(BUILD)/%: $(BUILD)/obj/tests/tools/%.o $(HELPERS) $(LIBRARY)
 	$(CXX) $(CXXFLAGS) -no-pie $(LDFLAGS) $^ -o $@
+
+INSTALLED = $(BINDIR)/terac$(EXE) $(LIBDIR)/libterac.a $(INCLUDEDIR)/terac/terac.h $(LIBDIR)/pkgconfig/terac.pc \
+            $(MANDIR)/man1/terac.1
+# The library is static, so a C program must name the C++ runtime that it was built for.
+RUNTIME   = $(if $(shell $(CXX) $(CPPFLAGS) $(CXXFLAGS) -include version -x c++ -dM -E - </dev/null | \
+                         grep -w _LIBCPP_VERSION),-lc++ -lc++abi,-lstdc++) -lm
+
+install: all ## install the compiler, library, header and manual page under DESTDIR and PREFIX
+	install -d $(foreach file,$(INSTALLED),'$(DESTDIR)$(dir $(file))')
+	install -m 755 $(BUILD)/terac$(EXE) '$(DESTDIR)$(BINDIR)'
+	install -m 644 $(BUILD)/libterac.a '$(DESTDIR)$(LIBDIR)'
+	install -m 644 include/terac/terac.h '$(DESTDIR)$(INCLUDEDIR)/terac'
+	install -m 644 docs/terac.1 '$(DESTDIR)$(MANDIR)/man1'
+	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR:$(PREFIX)/%=$${prefix}/%)' \
+	    'includedir=$(INCLUDEDIR:$(PREFIX)/%=$${prefix}/%)' '' 'Name: terac' \
+	    'Description: Compiler back end for the R600 family of GPUs' 'Version: $(VERSION)' \
+	    'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lterac $(RUNTIME)' >'$(DESTDIR)$(LIBDIR)/pkgconfig/terac.pc'
+	chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/terac.pc'
+
+install-strip: install ## the same, with the compiler stripped
+	$(STRIP) '$(DESTDIR)$(BINDIR)/terac$(EXE)'
+
+uninstall: ## delete what was installed
+	rm -f $(foreach file,$(INSTALLED),'$(DESTDIR)$(file)')
+	-rmdir '$(DESTDIR)$(INCLUDEDIR)/terac'
+
+dist: ## write the source archive, whose bytes depend on the files' contents alone
+	@mkdir -p $(BUILD)
+	tar -cf $(BUILD)/terac-$(VERSION).tar --format=ustar --sort=name --mtime=@$(or $(SOURCE_DATE_EPOCH),946684800) \
+	    --owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX,a-s --transform='s,^,terac-$(VERSION)/,' \
+	    .ci .clang-format .clang-tidy Makefile README.md docs examples include src tests
+	gzip -9nf $(BUILD)/terac-$(VERSION).tar
+
+install-check: all dist ## install to a temporary folder and use it there; REBUILD=1 also builds the archive
+	@tests/hosts/install.sh '$(MAKE)' $(BUILD)/terac-$(VERSION).tar.gz
+
+# The other hosts, each with its compiler and what runs its programs here.
+HOSTS       ?= clang aarch64 powerpc windows
+cxx.clang   ?= clang++-19 -stdlib=libc++
+cxx.aarch64 ?= aarch64-linux-gnu-g++
+cxx.powerpc ?= powerpc-linux-gnu-g++
+cxx.windows ?= x86_64-w64-mingw32-g++
+run.aarch64 ?= qemu-aarch64
+run.powerpc ?= qemu-ppc
+run.windows ?= wine
+exe.windows := .exe
+
+cross: $(addprefix cross/,$(HOSTS)) ## hold other hosts' builds to the same bytes, also on IR=FOLDERS; see docs/building.md
+
+cross/%: $(BUILD)/terac $(BUILD)/digest
+	$(MAKE) BUILD=$(BUILD)/$* CXX='$(cxx.$*)' $(BUILD)/$*/terac$(exe.$*) $(BUILD)/$*/digest$(exe.$*)
+	@tests/hosts/cross.sh $(BUILD) $(BUILD)/$* '$(exe.$*)' '$(run.$*)' $(IR)
+
+$(BUILD)/digest$(EXE): tests/hosts/digest.c $(BUILD)/libterac.a
+	$(CXX) -x c -Iinclude $(WARNINGS) $(CFLAGS) $< -x none $(BUILD)/libterac.a $(LINK) $(LDFLAGS) -o $@
+
+order: $(addprefix order/,$(filter src/%,$(SOURCES))) ## find code that depends on the host's order of evaluation
+
+order/%:
+	@$(CLANG_QUERY) -f tests/hosts/evaluation_order.query $* -- $(LANGUAGE) 2>&1 | \
+	    awk '{ all = all $$0 "\n" } END { if (all != "0 matches.\n") { printf "%s", all; exit 1 } }'
 
 have-doctest:
 	@echo '#include <doctest/doctest.h>' | $(CXX) $(CPPFLAGS) -x c++ -M - >/dev/null 2>&1 || \
@@ -95,7 +192,7 @@ sanitize: ## run the tests under the address and undefined-behaviour sanitizers
 	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= \
 	    CXXFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 
-lint: $(addprefix tidy/,$(SOURCES) examples/embed.c) ## run clang-format and clang-tidy on all code
+lint: $(addprefix tidy/,$(filter-out %.h,$(CODE))) ## run clang-format and clang-tidy on all code
 	$(CLANG_FORMAT) --dry-run --Werror $(CODE)
 
 tidy/%:
@@ -108,6 +205,6 @@ clean: ## delete all that was built
 	rm -rf $(BUILD)
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 16
 
 -include $(patsubst %.o,%.d,$(call objects,$(SOURCES)))

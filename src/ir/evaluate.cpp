@@ -2,12 +2,18 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
 #include "support/error.h"
 #include "support/half.h"
+
+// GCC's 16 means that halves are not widened either.
+#if (FLT_EVAL_METHOD != 0 && FLT_EVAL_METHOD != 16) || defined(__FAST_MATH__)
+#error "Folding needs IEEE 754 arithmetic: build without -ffast-math, and on 32-bit x86 with -msse2 -mfpmath=sse"
+#endif
 
 namespace terac::ir {
 namespace {
