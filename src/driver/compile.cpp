@@ -20,6 +20,7 @@
 #include "opt/reduce.h"
 #include "opt/rotate.h"
 #include "opt/unroll.h"
+#include "support/nearest.h"
 #include "support/text.h"
 #include "vectorize/loops.h"
 #include "vectorize/slp.h"
@@ -118,7 +119,7 @@ const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& option
     const Position position = module.functions.empty() ? Position{} : module.functions.front().signature.position;
     if (!chip)
         throw Error(position, concat("the input is for '", module.chip, "', which is no chip that terac knows"),
-                    "name one with -mcpu");
+                    did_you_mean(module.chip, isa::chips(), &isa::Chip::name, "name one with -mcpu"));
     return *chip;
 }
 

@@ -10,7 +10,7 @@
 
 namespace terac::driver {
 
-bool is_c_letter(char letter) { return mc::continues_word(letter) && static_cast<uint8_t>(letter) < 0x80; }
+bool is_c_letter(char letter) { return mc::continues_word(letter) && is_ascii(letter); }
 
 void OptionValue::refuse(std::string_view wanted, std::string note) const {
     throw UsageError{concat(option, " takes ", wanted, ", not '", text, "'"), std::move(note)};

@@ -12,6 +12,7 @@
 #include "ir/spelling.h"
 #include "ir/switch.h"
 #include "ir/typing.h"
+#include "support/nearest.h"
 #include "support/text.h"
 
 namespace terac::ir {
@@ -285,6 +286,15 @@ private:
         read_special(op);
     }
 
+    [[noreturn]] void refuse_operation() const {
+        Nearest nearest(word_->text.substr(0, word_->text.find('.')));
+        for (const OpInfo& row : op_table) nearest.offer(row.name);
+        for (const auto& comparison : swapped_comparisons) nearest.offer(comparison.first);
+        for (const std::string_view name : image_property_names) nearest.offer(name);
+        for (const std::string_view name : {"switch", "global_id", "copy"}) nearest.offer(name);
+        in_.fail(*word_, concat("there is no operation '", word_->text, "'"), nearest.note());
+    }
+
     void read_suffixes(Op op, std::string_view rest) {
         flags_ = Flags::none;
         space_ = Space::none;
@@ -310,7 +320,7 @@ private:
             const Value image = value_of(operand(), Type::pointer(Space::argument));
             return bind_result(i32, [&] { return emit_image_property(out_, image, ImageProperty(*property)); });
         }
-        if (!word_->is("copy")) require_no(concat("there is no operation '", word_->text, "'"));
+        if (!word_->is("copy")) refuse_operation();
         const std::optional<Type> stated = stated_type();
         const Operand given = operand();
         const Type type = stated.value_or(own_type(given));
@@ -445,7 +455,7 @@ private:
             if (is_live_) out_.synchronize(op);
             return;
         case Op::call: return read_call();
-        default: require_no(concat("there is no operation '", word_->text, "'"));
+        default: refuse_operation();
         }
     }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "ir/texture.h"
+#include "support/nearest.h"
 #include "support/text.h"
 
 namespace terac::ir {
@@ -163,7 +164,7 @@ Vector call_builtin(VectorMath& math, std::string_view name, std::span<const Vec
     const Builtin* builtin = std::ranges::find(builtins, name, &Builtin::name);
     if (builtin == std::end(builtins))
         math.fail(concat("there is no built-in function '", name, "'"),
-                  "a function of the module is reached with 'call'");
+                  did_you_mean(name, builtins, &Builtin::name, "a function of the module is reached with 'call'"));
     if (arguments.size() != builtin->arguments)
         math.fail(concat("'", name, "' takes ", builtin->arguments,
                          builtin->arguments == 1 ? " argument" : " arguments", ", not ", arguments.size()));

@@ -7,7 +7,8 @@
 namespace terac::ir {
 
 std::string spelled(std::string_view name) {
-    const bool is_word = !name.empty() && starts_name(name[0]) && std::ranges::all_of(name, continues_name);
+    const auto is_plain = [](char letter) { return is_ascii(letter) && continues_name(letter); };
+    const bool is_word = !name.empty() && starts_name(name[0]) && std::ranges::all_of(name, is_plain);
     if (is_word && name != "inf" && name != "nan") return std::string(name);
     std::string out = "\"";
     for (const char letter : name) {

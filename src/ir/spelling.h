@@ -9,6 +9,7 @@
 
 #include "ir/op.h"
 #include "ir/type.h"
+#include "support/escape.h"
 
 namespace terac::ir {
 
@@ -37,7 +38,7 @@ std::optional<Type> type_named(std::string_view name);
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool starts_name(char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' || letter == '%' ||
-           letter == '$' || letter == '@';
+           letter == '$' || letter == '@' || !is_ascii(letter);
 }
 constexpr bool continues_name(char letter) { return starts_name(letter) || is_digit(letter) || letter == '.'; }
 

@@ -15,6 +15,7 @@
 #include "mc/interface.h"
 #include "mc/parse_program.h"
 #include "support/bits.h"
+#include "support/nearest.h"
 
 namespace terac::mc {
 namespace {
@@ -143,7 +144,9 @@ private:
         const auto* directive =
             std::ranges::find_if(directives, [&](const Directive& row) { return spells(word, row.name); });
         const std::optional<ItemKind> item = item_kind_named(word);
-        if (directive == std::end(directives) && !item) scanner_.fail("there is no directive .", word);
+        if (directive == std::end(directives) && !item)
+            throw Error(directive_, concat("there is no directive .", word),
+                        did_you_mean(word, directives, &Directive::name));
         scanner_.skip(1 + word.size());
         item ? parse_interface_item(*item) : directive->parse(*this);
 
@@ -158,7 +161,7 @@ private:
         for (char& letter : name)
             letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
         const Chip* chip = find_chip(name);
-        if (!chip) scanner_.expected("a chip such as cypress or cayman");
+        if (!chip) scanner_.expected("a chip such as cypress or cayman", did_you_mean(name, chips(), &Chip::name));
         scanner_.skip(name.size());
         if (!chip_is_forced_) object_.chip = chip;
     }

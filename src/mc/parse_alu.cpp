@@ -85,7 +85,7 @@ private:
             inst.op = AluOp::LDS_IDX_OP;
             inst.lds_op = *lds_op;
         } else {
-            scanner_.expected("an ALU opcode");
+            scanner_.expected("an ALU opcode", suggest_alu_opcode(word));
         }
         scanner_.skip(word.size());
         if (scanner_.peek() != '*' && scanner_.peek() != '/') return;

@@ -132,8 +132,9 @@ void ProgramParser::parse_numbered(std::optional<uint32_t> number, Position star
         scanner_.fail("an ALU instruction starts with its slot, as in 'x: ", word, "'");
     if (cf_op_named(word)) scanner_.fail(word, " needs its operation, as in MEM_RAT_ADD");
     const bool follows_instruction = !number && scanner_.on_same_line() && !program_.cf.empty();
-    scanner_.expected(follows_instruction ? concat("a property that this instruction has on ", chip_.name)
-                                          : "an instruction");
+    scanner_.expected(
+        follows_instruction ? concat("a property that this instruction has on ", chip_.name) : "an instruction",
+        follows_instruction ? "" : suggest_instruction(word));
 }
 
 void ProgramParser::parse_cf(CfInst inst) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "support/nearest.h"
+
 namespace terac::mc {
 namespace {
 
@@ -31,7 +33,8 @@ void require_defined(const Value& value) {
 }  // namespace
 
 std::string quoted(std::string_view name) {
-    if (!name.empty() && starts_word(name[0]) && std::ranges::all_of(name, continues_name)) return std::string(name);
+    const auto is_plain = [](char letter) { return is_ascii(letter) && continues_name(letter); };
+    if (!name.empty() && starts_word(name[0]) && std::ranges::all_of(name, is_plain)) return std::string(name);
     std::string out = "\"";
     for (const char letter : name) {
         if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\') {
@@ -83,11 +86,12 @@ std::vector<std::string_view> Scanner::take_settings(Position end) {
     return taken;
 }
 
-void Scanner::expected(std::string_view what) const {
+void Scanner::expected(std::string_view what, std::string note) const {
     if (at_end()) fail("expected ", what, ", and the file ends");
     constexpr size_t most_shown = 40;
     const std::string_view word = peek_word();
-    if (!word.empty()) fail("expected ", what, ", not '", word.substr(0, most_shown), "'");
+    if (!word.empty())
+        throw Error(position(), concat("expected ", what, ", not '", word.substr(0, most_shown), "'"), std::move(note));
     if (*at_ < ' ' || *at_ > '~') fail("expected ", what, ", not the byte ", Hex{static_cast<uint8_t>(*at_), 2});
     fail("expected ", what, ", not '", *at_, "'");
 }
@@ -114,7 +118,7 @@ unsigned Scanner::choice(std::span<const std::string_view> keywords) {
     }
     std::string list;
     for (const std::string_view keyword : keywords) append(list, list.empty() ? "one of " : ", ", keyword);
-    expected(list);
+    expected(list, did_you_mean(peek_word(), keywords));
 }
 
 uint32_t Scanner::numbered(std::string_view prefix, uint32_t most, std::string_view what) {

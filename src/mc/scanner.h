@@ -11,13 +11,16 @@
 #include <vector>
 
 #include "mc/syntax.h"
+#include "support/escape.h"
 #include "support/source.h"
 #include "support/text.h"
 
 namespace terac::mc {
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-constexpr bool starts_word(char letter) { return (upper(letter) >= 'A' && upper(letter) <= 'Z') || letter == '_'; }
+constexpr bool starts_word(char letter) {
+    return (upper(letter) >= 'A' && upper(letter) <= 'Z') || letter == '_' || !is_ascii(letter);
+}
 constexpr bool continues_word(char letter) { return starts_word(letter) || is_digit(letter); }
 
 // The number in a word such as R12, if it is `prefix` and then digits.
@@ -106,7 +109,7 @@ public:
     [[noreturn]] void fail(const Parts&... parts) const {
         throw Error(position(), concat(parts...));
     }
-    [[noreturn]] void expected(std::string_view what) const;
+    [[noreturn]] void expected(std::string_view what, std::string note = {}) const;
 
 private:
     enum class Gap : uint8_t { space, line, blank_line };

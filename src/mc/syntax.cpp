@@ -1,6 +1,9 @@
 // Looks mnemonics up in hash tables that are built while terac itself is compiled.
 #include "mc/syntax.h"
 
+#include "support/nearest.h"
+#include "support/text.h"
+
 namespace terac::mc {
 namespace {
 
@@ -26,6 +29,10 @@ public:
         const Alias<Op>& entry = entries_[place_of(word)];
         if (entry.name.empty()) return {};
         return entry.op;
+    }
+
+    void offer_to(Nearest& nearest) const {
+        for (const Alias<Op>& entry : entries_) nearest.offer(entry.name);
     }
 
 private:
@@ -74,5 +81,23 @@ std::optional<LdsOp> lds_op_named(std::string_view word) { return lds_ops.find(w
 std::optional<CfOp> cf_op_named(std::string_view word) { return cf_ops.find(word); }
 std::optional<RatOp> rat_op_named(std::string_view word) { return rat_ops.find(word); }
 std::optional<FetchOp> fetch_op_named(std::string_view word) { return fetch_ops.find(word); }
+
+std::string suggest_alu_opcode(std::string_view mistyped) {
+    Nearest nearest(mistyped);
+    alu_ops.offer_to(nearest);
+    lds_ops.offer_to(nearest);
+    return nearest.note();
+}
+
+std::string suggest_instruction(std::string_view mistyped) {
+    Nearest nearest(mistyped);
+    cf_ops.offer_to(nearest);
+    fetch_ops.offer_to(nearest);
+    nearest.offer("END_OF_PROGRAM");
+    for (const CfInfo& cf : tables::cf)
+        if (cf.form == CfForm::rat)
+            for (const auto& rat : tables::rat) nearest.offer(concat(cf.name, '_', rat.name));
+    return nearest.note();
+}
 
 }  // namespace terac::mc

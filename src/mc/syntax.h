@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "isa/module.h"
@@ -86,6 +87,10 @@ std::optional<isa::LdsOp> lds_op_named(std::string_view word);
 std::optional<isa::CfOp> cf_op_named(std::string_view word);
 std::optional<isa::RatOp> rat_op_named(std::string_view word);
 std::optional<isa::FetchOp> fetch_op_named(std::string_view word);
+
+// A note that names the nearest opcode that may follow a slot, or that may start a line. Empty if none is near.
+std::string suggest_alu_opcode(std::string_view mistyped);
+std::string suggest_instruction(std::string_view mistyped);
 
 // Listings for R600 and R700 are encoded as latte-assembler encodes them, so that Wii U shaders keep their bytes.
 constexpr bool follows_latte(const isa::Chip& chip) { return !chip.runs_kernels(); }

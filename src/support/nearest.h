@@ -31,10 +31,11 @@ std::string did_you_mean(std::string_view word);
 
 // The note for one list of words, or of rows whose word `name` gives.
 template <class Range, class Name = std::identity>
-std::string did_you_mean(std::string_view mistyped, const Range& known, Name name = {}) {
+std::string did_you_mean(std::string_view mistyped, const Range& known, Name name = {},
+                         std::string_view otherwise = {}) {
     Nearest nearest(mistyped);
     for (const auto& item : known) nearest.offer(std::invoke(name, item));
-    return nearest.note();
+    return nearest.note(otherwise);
 }
 
 }  // namespace terac

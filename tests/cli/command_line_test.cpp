@@ -183,20 +183,49 @@ TEST_CASE_FIXTURE(Shell, "bad input gives status 1 and leaves the output as it w
     expect("terac as k.s -o - | head -c 300 | terac dis -", 1, "<stdin>: error: the object is damaged");
     expect("terac as k.s -o no/k.o", 1, "cannot write 'no/k.o'");
     expect("terac k.s -filetype=tir", 1, "cannot be turned back into IR");
-    // The limit on a file's size stands in for a full disk.
-    expect("(trap '' XFSZ; ulimit -f 1; terac as k.s -o old.o 2>&1; echo status $?) | cat", 0,
-           "File too large\nstatus 1");
     CHECK(read("old.o") == "old");
+    CHECK(files() == 3);
+}
+
+TEST_CASE_FIXTURE(Shell, "a full disk or a closed pipe gives status 1, and loses nothing") {
+    write("old.o", "old");
+    expect("ln -s old.o link.o", 0);
+    // The limit on a file's size stands in for a full disk.
+    for (const char* output : {"old.o", "link.o", "new.o"}) {
+        expect(concat("(ulimit -f 1; terac as k.s -o ", output, " 2>&1; echo status $?) | cat"), 0,
+               concat("cannot write '", output, "': File too large\nstatus 1"));
+    }
+    CHECK(read("old.o") == "old");
+    CHECK(files() == 3);
+    expect("terac dis k.s >/dev/full", 1, "cannot write '<stdout>': No space left on device");
+    expect("terac --help >&-", 1, "cannot write '<stdout>'");
+    // No pipe holds this much, so the reader has gone before the end.
+    write("big.s", ".data\n.zero 4000000\n");
+    expect("{ terac as big.s -o -; echo status $? >&2; } | true", 0, "Broken pipe\nstatus 1");
+}
+
+TEST_CASE_FIXTURE(Shell, "an output is replaced in one step, and nothing is left beside it") {
+    const std::string longest = std::string(253, 'n') + ".o";
+    write(longest, "old");
+    expect(concat("ln ", longest, " kept && terac as k.s -o ", longest, " && terac check ", longest), 0);
+    CHECK(read("kept") == "old");
+    CHECK(files() == 3);
+    expect("for i in 1 2 3 4 5 6 7 8; do terac as k.s -o kept & done; wait; terac check kept", 0);
     CHECK(files() == 3);
 }
 
 TEST_CASE_FIXTURE(Shell, "an output that is a link or a pipe stays one") {
     expect("echo old >target && ln -s target link && terac as k.s -o link && test -L link && terac check target", 0);
     expect("mkfifo pipe && { terac as k.s -o pipe & cmp pipe target; } && test -p pipe", 0);
+    expect("mkdir in && ln -s ../new in/link && terac as k.s -o in/link && test -L in/link && cmp new target", 0);
+    expect("{ terac dis k.s -o /dev/stdout; echo more; } >>log && grep -c -e '^.kernel sum' -e '^more' log", 0, "2\n");
+    expect("ln -s loop loop; terac as k.s -o loop", 1, "cannot write 'loop'");
 }
 
 TEST_CASE_FIXTURE(Shell, "bad usage gives status 2") {
-    expect("terac", 2, "too few files");
+    expect("terac </dev/null", 2, "too few files");
+    expect("terac run k.s", 2, "too few files for terac run");
+    expect("terac - - <k.s", 2, "standard input is named twice");
     expect("terac as a b", 2, "too many files for terac as");
     expect("terac --frob k.s", 2, "unknown option '--frob'");
     expect("terac as --json k.s", 2, "--json does not apply to this command");
@@ -214,4 +243,105 @@ TEST_CASE_FIXTURE(Shell, "help and the version go to standard output") {
     expect("terac --help 2>&-", 0, "terac stats IN");
     expect("terac as -h 2>&-", 0, "usage:\n  terac as IN.s");
     expect("terac --version 2>&-", 0, "terac 0.");
+}
+
+TEST_CASE_FIXTURE(Shell, "llc's flags are taken if they are harmless, and else refused by name") {
+    write("k.ll", "define amdgpu_kernel void @k(ptr addrspace(1) %p) { store i32 1, ptr addrspace(1) %p\nret void }");
+    expect("terac k.ll && cp k.ll ir.s", 0);
+    for (const char* flags :
+         {"-O=2 -x ir", "-mattr=+fp64,-promote-alloca -mattr=", "-relocation-model=pic --code-model small",
+          "-verify-machineinstrs -verify-each -asm-verbose=false -time-passes=0", "-enable-no-nans-fp-math"})
+        expect(concat("terac ", flags, " <k.ll | cmp - k.o"), 0);
+    expect("terac -x=ir ir.s -o - | cmp - k.o", 0);
+    expect("terac -mcpu=help 2>&-", 0, "  cayman  - Cayman, 64 lanes, kernels and shaders\n");
+    expect("terac -march=r600 -mattr=help 2>&-", 0, "+fp64");
+    expect("terac k.ll -mattr=+fp64,+caymanISA", 2, "-mattr=+caymanISA is not supported");
+    expect("terac k.ll -stop-after=isel", 2, "llc's -stop-after is not supported\nnote: terac has passes");
+    expect("terac k.ll -denormal-fp-math=ieee", 2, "llc's -denormal-fp-math is not supported");
+    expect("terac k.ll -fp-contract=off", 2, "-fp-contract takes one of fast, on, not 'off'");
+    expect("terac k.ll -x mir", 2, "not 'mir'");
+}
+
+TEST_CASE_FIXTURE(Shell, "@FILE stands for the words in the file") {
+    write("words", "\xEF\xBB\xBF-mcpu=juniper\r\n\tk.s -o \"a b\"\\ 'c'.o");
+    expect("terac as @words && terac dis 'a b c.o'", 0, ".chip juniper");
+    expect("cp k.s @k2.s && terac check @k2.s", 0);
+    expect("echo \"'a\" >open; terac @open", 1, "'open' ends inside quotes");
+}
+
+TEST_CASE_FIXTURE(Shell, "several inputs are linked") {
+    write("k.ll",
+          "declare i32 @f()\ndefine amdgpu_kernel void @k(ptr addrspace(1) %p) {\n%v = call i32 @f()\n"
+          "store i32 %v, ptr addrspace(1) %p\nret void }");
+    write("f.ll", "define i32 @f() { ret i32 1234 }");
+    write("launch", "global 1\nbuffer i32[1] zero");
+    expect("terac k.ll - <f.ll && terac check k.o && terac check f.ll k.ll", 0);
+    for (const char* command : {"dis k.ll f.ll", "run k.ll f.ll launch", "run --interpret f.ll k.ll launch"})
+        expect(concat("terac ", command), 0, "1234");
+    expect("terac stats k.ll f.ll", 0, "k on cypress");
+    expect("terac k.ll f.ll -o f.ll", 2, "the output would overwrite the input");
+    expect("terac k.ll k.s", 1, "k.s: error: machine code cannot be turned back into IR\nnote: only IR is linked");
+}
+
+TEST_CASE_FIXTURE(Shell, "a mistyped word gets the nearest match") {
+    const auto suggests = [&](const std::string& script, int status, const char* word) {
+        expect(script, status, concat("note: did you mean '", word, "'?\n"));
+    };
+    suggests("terac -mpcu=cayman k.s", 2, "-mcpu");
+    suggests("terac --max-gpr 9 k.s", 2, "--max-gprs");
+    suggests("terac -mcpu=Caymen k.s", 2, "cayman");
+    suggests("terac -filetype=ojb k.s", 2, "obj");
+    suggests("terac --disable=slp,unrol k.s", 2, "unroll");
+    suggests("terac stat --json k.s", 2, "stats");
+    suggests("terac disassemble k.s", 2, "dis");
+    expect("cp k.s stat && terac stat -o - | terac check", 0);
+    const auto in_file = [&](const char* text, const char* word) {
+        write("typed", text);
+        suggests("terac check typed", 1, word);
+    };
+    in_file(".chip cypres\nNOP", "cypress");
+    in_file(".kernal k\nNOP", "kernel");
+    in_file("ALU:\n x: mulladd R0.x, R0.x, R0.x, R0.x", "MULADD");
+    in_file("LOOP_BRAKE", "LOOP_BREAK");
+    in_file("MEM_RAT_CACHELESS_STORE_DWROD", "MEM_RAT_CACHELESS_STORE_DWORD");
+    in_file("chip junipr\nkernel k() {\nreturn\n}", "juniper");
+    in_file("kernel k(a: i32) {\nb = selcet a, a, a\nreturn\n}", "select");
+    expect("terac --xyzzy k.s", 2, "'--xyzzy'\nnote: terac --help");
+}
+
+TEST_CASE_FIXTURE(Shell, "a file as people save it gives the same result as a clean one") {
+    expect("for e in tir s launch; do cp '" TERAC_ROOT "/examples/axpy.'$e a.$e; done", 0);
+    expect("terac a.tir -o tir.out && terac a.s -o s.out && terac run a.s a.launch >launch.out", 0);
+    const char* const savings[] = {R"(sed 's/$/\r/')", R"({ printf '\357\273\277'; cat; })", R"(tr ' ' '\t')",
+                                   "head -c -1"};
+    for (const char* saving : savings) {
+        // With no name, the kind of input has to be told from the text.
+        for (const char* kind : {"tir", "s"})
+            expect(concat(saving, " <a.", kind, " | terac | cmp - ", kind, ".out"), 0);
+        expect(concat(saving, " <a.launch | terac run a.s - | cmp - launch.out"), 0);
+    }
+    write("upper", "ALU:\n X: ADD_INT R1.X, R0.Y, 0X1F\nMEM_RAT_CACHELESS_STORE_RAW: RAT(0)[R0].X___, R1");
+    expect("terac upper && tr A-Z a-z <upper | terac | cmp - upper.o", 0);
+}
+
+TEST_CASE_FIXTURE(Shell, "UTF-16 is refused by name") {
+    using namespace std::string_view_literals;
+    for (const std::string_view text : {"\xFF\xFEN\0O\0P\0"sv, "\xFE\xFF\0N\0O\0P"sv, "N\0O\0P\0"sv, "\0N\0O\0P"sv}) {
+        write("w", text);
+        for (const char* command : {"terac w", "terac as w", "terac -x ir w", "terac run k.s w", "terac @w"})
+            expect(command, 1, "w: error: the file is in UTF-16, and terac reads UTF-8\nnote: save it as UTF-8");
+    }
+}
+
+TEST_CASE_FIXTURE(Shell, "names of files, kernels, values and labels may go beyond ASCII") {
+    write("größe.tir",
+          "kernel größe(ziel: global) {\n  π = add i32 3, 4\n  jump 終\n終:\n  store i32 ziel, π\n  return\n}\n");
+    write("données", std::string("\5\0\0\0", 4));
+    write("é.launch", "kernel größe\nglobal 1\nbuffer i32[1] file données");
+    expect("terac größe.tir && terac run größe.o é.launch", 0, "i32[1]: 7\n");
+    expect("terac dis größe.o | terac as | cmp - größe.o && terac größe.tir -filetype=tir | terac | cmp - größe.o", 0);
+    write("ü.s", ".kernel größe\n.set Ω, 3\nALU:\n x: MOV R0.x, Ω\nPUSH 終\nPOP POP_CNT(1)\n終: NOP");
+    expect("terac as ü.s && sed 's/Ω/w/; s/終/end_/' ü.s | terac as | cmp - ü.o", 0);
+    write("bad.tir", "kernel größe(a: int) {\n}");
+    expect("terac bad.tir", 1, "kernel größe(a: int) {\n                ^\n");
 }

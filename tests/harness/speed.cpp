@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ctime>
 #include <fstream>
 
 #include "harness/process.h"
 #include "harness/shapes.h"
 #include "support/text.h"
+#include "terac/terac.h"
 
 namespace terac::harness {
 namespace {
@@ -98,6 +100,43 @@ void time_formats(Timer& timer, const fs::path& source) {
     print_rate("stats", object, timer.best({"stats", object}), lines, "listing lines");
 }
 
+// Calls one function of the C API on a file for a fifth of a second, and prints the least CPU time of a call.
+template <class Call>
+bool print_call_rate(const char* name, const fs::path& path, const Settings& settings, Call call) {
+    const std::string bytes = read_whole_file(path), chip(settings.chip().name);
+    const terac_input input{path.c_str(), bytes.data(), bytes.size()};
+    terac_options options = TERAC_DEFAULT_OPTIONS;
+    options.chip = chip.c_str();
+    double least = INFINITY;
+    for (const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 5; std::clock() < end;) {
+        const std::clock_t start = std::clock();
+        const terac_result* result = call(&input, &options);
+        const bool succeeded = result->status == TERAC_OK;
+        if (!succeeded) std::fputs(result->log, stdout);
+        terac_free(result);
+        if (!succeeded) return false;
+        least = std::min(least, double(std::clock() - start) / CLOCKS_PER_SEC);
+    }
+    std::printf("%-34s%10.2f%10s  (%.1f calls a second)\n", concat("API ", name, ' ', path.filename().string()).c_str(),
+                1000 * least, "", 1 / least);
+    return true;
+}
+
+// On the files that time_formats leaves. A child makes the calls, so that this process stays small.
+bool time_api(const Settings& settings, const fs::path& source) {
+    const auto as = [&](const char* extension) { return fs::path(source).replace_extension(extension); };
+    const auto compile = [](auto* input, auto* options) { return terac_compile(input, 1, options); };
+    const ProcessResult result = run_in_child([&] {
+        const bool succeeded = print_call_rate("compile", source, settings, compile) &&
+                               print_call_rate("dis", as(".o"), settings, terac_disassemble) &&
+                               print_call_rate("as", as(".s"), settings, terac_assemble);
+        std::fflush(stdout);
+        return succeeded ? 0 : 1;
+    });
+    std::fputs(result.output.c_str(), stdout);
+    return result.succeeded();
+}
+
 void time_run(Timer& timer, const fs::path& source, unsigned instructions, unsigned lanes) {
     const unsigned work_items = instructions == tiny ? 64 : 1024;
     const fs::path object = fs::path(source).replace_extension(".o"), launch = timer.file("shape.launch");
@@ -157,17 +196,19 @@ int measure_levels(const Settings& settings) {
 
 int measure_interfaces(const Settings& settings) {
     Timer timer(settings);
+    bool api_works = true;
     std::printf("%-34s%10s%10s  %s\n", "", "CPU ms", "peak MiB", "millions a second");
     for (const char* name : {"wide", "diamonds", "aliases", "kernels"}) {
         if (!settings.selects(name)) continue;
         for (const unsigned instructions : {tiny, large}) {
             const fs::path source = timer.write(shape_named(name), instructions);
             time_formats(timer, source);
+            api_works &= time_api(settings, source);
             time_run(timer, source, instructions, settings.chip().wavefront);
             std::printf("\n");
         }
     }
-    return timer.finish();
+    return timer.finish() == 0 && api_works ? 0 : 1;
 }
 
 }  // namespace terac::harness
