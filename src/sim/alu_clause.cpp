@@ -117,13 +117,13 @@ private:
             pops_ |= source.pops();
             return room = queue.front();
         }
-        room.fill(constant(source), wave_.width);
+        room.fill(constant(source));
         return room;
     }
 
     const Lanes& read_file(const AluInst& inst, const AluSource& source, Lanes& room) const {
         const uint32_t row = source.sel - sel::constant_file;
-        room.fill(file_constant(wave_, row, source.channel), wave_.width);
+        room.fill(file_constant(wave_, row, source.channel));
         if (!source.relative) return room;
         const Lanes& indices = state_.address[static_cast<unsigned>(inst.index_mode) % isa::channel_count];
         room.poison(all_lanes);

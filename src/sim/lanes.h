@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "mc/bytes.h"
 #include "support/bits.h"
 #include "support/dispatch.h"
 
@@ -37,6 +38,7 @@ constexpr Word sign_extended(Word word, unsigned size) {
 
 // Both take 1 to 4 bytes, within bounds.
 inline Word load(const Memory& memory, uint32_t offset, unsigned size) {
+    if (size == 4) return {mc::load_word(&memory.bytes[offset]), mc::load_word(&memory.poison[offset])};
     Word word;
     for (unsigned byte = 0; byte < size; ++byte) {
         word.bits |= uint32_t{memory.bytes[offset + byte]} << 8 * byte;
@@ -48,6 +50,10 @@ inline Word load(const Memory& memory, uint32_t offset, unsigned size) {
 inline void store(Memory& memory, uint32_t offset, unsigned size, Word word) {
     // Junk, so that poison does not pass for a result in a dump of the bytes.
     const uint32_t bits = word.least() | (0xDEADBEEF & word.poison);
+    if (size == 4) {
+        mc::store_word(&memory.bytes[offset], bits);
+        return mc::store_word(&memory.poison[offset], word.poison);
+    }
     for (unsigned byte = 0; byte < size; ++byte) {
         memory.bytes[offset + byte] = static_cast<uint8_t>(bits >> 8 * byte);
         memory.poison[offset + byte] = static_cast<uint8_t>(word.poison >> 8 * byte);
@@ -121,17 +127,19 @@ public:
         partial_ &= ~lanes;
     }
 
-    void fill(Word word, Width width) {
-        for (size_t lane = 0; lane < width.lanes(); ++lane) bits[lane] = word.bits;
+    void fill(Word word) {
+        bits.fill(word.bits);
         whole_ = 0;
         partial_ = word.poison != 0 ? all_lanes : 0;
         if (word.poison != 0) poison_.fill(word.poison);
     }
 
     void assign(const Lanes& other, LaneMask lanes) {
-        const auto count = static_cast<unsigned>(std::countr_one(lanes));
-        std::copy_n(other.bits.begin(), count, bits.begin());
-        for (const unsigned lane : LanesOf{lanes & (lanes + 1)}) bits[lane] = other.bits[lane];
+        if (lanes == all_lanes) {
+            bits = other.bits;
+        } else {
+            for (const unsigned lane : LanesOf{lanes}) bits[lane] = other.bits[lane];
+        }
         for (const unsigned lane : LanesOf{lanes & other.partial_}) poison_[lane] = other.poison_[lane];
         whole_ = (whole_ & ~lanes) | (other.whole_ & lanes);
         partial_ = (partial_ & ~lanes) | (other.partial_ & lanes);

@@ -1,7 +1,7 @@
 // The CF instructions that write memory: stores and atomics to the global pool through RAT 0, typed stores to
 // images through the other RATs, and writes to scratch.
 #include "sim/atomic.h"
-#include "sim/wavefront.h"
+#include "sim/bounds.h"
 
 namespace terac::sim {
 namespace {
@@ -51,7 +51,7 @@ public:
           cacheless_(inst.op == isa::CfOp::MEM_RAT_CACHELESS),
           data_(&wave.memory_operand(output_.gpr, 0)),
           indices_(&wave.memory_operand(output_.index_gpr, 0)),
-          write_{.ticket = issue(wave, output_), .wavefront = static_cast<uint8_t>(wave.index)} {}
+          write_(wave.device.writes.write_by(wave.index, issue(wave, output_))) {}
 
     void run() {
         const RatOp op = output_.rat_op;
@@ -75,10 +75,10 @@ public:
 private:
     uint64_t address(unsigned lane) const { return uint64_t{wave_.address_in(*indices_, lane)} * 4; }
 
-    void store_dwords(unsigned lane) const {
+    void store_dwords(unsigned lane) {
         for (const unsigned channel : LanesOf{output_.mask}) {
             const uint64_t at = address(lane) + 4 * channel;
-            Buffer& buffer = global_buffer(wave_, lane, at, 4, false);
+            Buffer& buffer = pool_.buffer_at(at, 4, lane);
             put(buffer, static_cast<uint32_t>(at - buffer.address), 4, data_[channel][lane], lane);
         }
     }
@@ -97,7 +97,7 @@ private:
         }
     }
 
-    void update(Atomic atomic, unsigned lane) const {
+    void update(Atomic atomic, unsigned lane) {
         // Mesa puts Cayman's compared value in z; its manual says z in one place and w in another.
         const bool in_z = atomic == Atomic::compare_exchange && wave_.device.chip.is_cayman();
         const Word value = data_[0][lane], other = data_[in_z ? 2 : 3][lane];
@@ -109,7 +109,7 @@ private:
         const auto part = [&](Word word) { return Word{word.bits >> 8 * first, word.poison >> 8 * first}; };
 
         const uint64_t at = address(lane) + first;
-        Buffer& buffer = global_buffer(wave_, lane, at, size, false);
+        Buffer& buffer = pool_.buffer_at(at, size, lane);
         const auto offset = static_cast<uint32_t>(at - buffer.address);
         const Word old = load(buffer.memory, offset, size);
         if (atomic != Atomic::read)
@@ -120,16 +120,11 @@ private:
         wave_.returned.written[lane] = write_.ticket;
     }
 
-    void put(Buffer& buffer, uint32_t offset, unsigned size, Word word, unsigned lane) const {
-        WriteLog& log = wave_.device.writes;
-        for (uint32_t at = offset; at < offset + size; ++at) {
-            const WriteLog::Write earlier = log.record(buffer.address + at, write_);
-            if (earlier.wavefront != wave_.index && log.state(earlier, wave_.index) == WriteLog::State::in_flight &&
-                !(earlier.commutes && write_.commutes)) {
-                wave_.hazard(concat("this may overtake another wavefront's write to byte ", at, " of argument ",
-                                    buffer.argument, ", which nothing waited for before the barrier"),
-                             lane_bit(lane));
-            }
+    [[gnu::always_inline]] void put(Buffer& buffer, uint32_t offset, unsigned size, Word word, unsigned lane) const {
+        const uint32_t at = wave_.device.writes.record(buffer.address + offset, size, write_);
+        if (at != WriteLog::no_byte) {
+            wave_.hazard_in(lane, "this may overtake another wavefront's write to byte ", at - buffer.address,
+                            " of argument ", buffer.argument, ", which nothing waited for before the barrier");
         }
         store(buffer.memory, offset, size, word);
     }
@@ -140,6 +135,7 @@ private:
     const Lanes* data_;  // both have four channels
     const Lanes* indices_;
     WriteLog::Write write_;
+    GlobalPool pool_{wave_, GlobalPool::Access::store};
 };
 
 }  // namespace

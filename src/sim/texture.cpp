@@ -165,13 +165,13 @@ void run_texture_fetch(Wavefront& wave, const isa::Fetch& fetch, LaneMask lanes)
         wave.unsupported("fetch with this mode");
     }
     TextureFetch unit(wave, fetch);
+    bool has_result = false;
     for (const unsigned lane : LanesOf{lanes}) {
         const std::optional<Vec4> result = unit.run(lane);
-        if (!result) continue;
-        const auto word = [&](unsigned i) { return word_of(*result, i); };
-        deliver(&wave.memory_operand(fetch.gpr, 0), fetch.destination, lane,
-                {word(0), word(1), word(2), word(3), {0}, {float_one}});
+        has_result = result.has_value();
+        for (unsigned i = 0; result && i < isa::channel_count; ++i) wave.fetched[i].set(lane, word_of(*result, i));
     }
+    if (has_result) deliver(wave, fetch, lanes, {float_one});
 }
 
 }  // namespace terac::sim

@@ -111,10 +111,16 @@ Vec4 swizzled(const Lanes* channels, const isa::Swizzle& swizzle, unsigned lane)
     return vector;
 }
 
-void deliver(Lanes* channels, const isa::Swizzle& swizzle, unsigned lane, const std::array<Word, 6>& choices) {
-    for (unsigned i = 0; i < isa::channel_count; ++i) {
-        const auto select = static_cast<unsigned>(swizzle[i]);
-        if (swizzle[i] != isa::Select::masked) channels[i].set(lane, select < 6 ? choices[select] : poison_word);
+void deliver(Wavefront& wave, const isa::Fetch& fetch, LaneMask lanes, Word one) {
+    Lanes* channel = &wave.memory_operand(fetch.gpr, 0);
+    for (const isa::Select select : fetch.destination) {
+        if (select <= isa::Select::w) {
+            channel->assign(wave.fetched[unsigned(select)], lanes);
+        } else if (select != isa::Select::masked) {
+            const Word word = select == isa::Select::zero ? Word{0} : select == isa::Select::one ? one : poison_word;
+            for (const unsigned lane : LanesOf{lanes}) channel->set(lane, word);
+        }
+        ++channel;
     }
 }
 

@@ -126,6 +126,14 @@ struct Wavefront {
     [[noreturn]] void fault(std::string_view what, LaneMask lanes = 0) const;
     // A fault that llc's code may commit and yet work, at least sometimes.
     void hazard(std::string_view what, LaneMask lanes = 0);
+    // The same for one lane, with a message in parts. Out of line, so that a check costs a loop over lanes only its
+    // test.
+    [[noreturn, gnu::cold, gnu::noinline]] void fault_in(unsigned lane, auto... parts) const {
+        fault(concat(parts...), lane_bit(lane));
+    }
+    [[gnu::cold, gnu::noinline]] void hazard_in(unsigned lane, auto... parts) {
+        hazard(concat(parts...), lane_bit(lane));
+    }
     // A fault that published Wii U shaders commit, so that on that chip it is only a warning.
     void fault_unless_wii_u(std::string_view what);
     [[noreturn]] void unsupported(std::string_view what) const {
@@ -148,6 +156,7 @@ struct Wavefront {
     std::array<Lanes, (isa::gpr_addresses - isa::first_clause_temporary) * 4> temporaries;
     std::vector<PrivateWord> scratch;
     PrivateWord returned;
+    std::array<Lanes, isa::channel_count> fetched;  // a fetch's components, before its swizzle
     std::array<TextureState, max_lanes> texture;
     std::array<bool, 3> exports_done{};  // by isa::ExportType
 
@@ -192,14 +201,7 @@ SamplerState bound_sampler(const Wavefront& wave, const isa::Fetch& fetch);
 
 // What a swizzle takes from the four channels of a GPR.
 Vec4 swizzled(const Lanes* channels, const isa::Swizzle& swizzle, unsigned lane);
-// Hands a fetch's result to the four channels of a GPR. `choices` has what x, y, z, w, 0 and 1 select.
-void deliver(Lanes* channels, const isa::Swizzle& swizzle, unsigned lane, const std::array<Word, 6>& choices);
-
-// The buffer that holds these bytes of the global pool. A load may run on to the next multiple of 16 bytes.
-Buffer& global_buffer(Wavefront& wave, unsigned lane, uint64_t address, unsigned size, bool is_load);
-// The first of a scratch element's four dwords. Faults if it is out of bounds.
-PrivateWord* scratch_element(Wavefront& wave, unsigned lane, uint64_t element, uint32_t array_size);
-// Objects unless the lane's slot of the return buffer is the one in `slots`.
-void check_return_slot(Wavefront& wave, const Lanes& slots, unsigned lane);
+// Hands `wave.fetched` to the fetch's destination. `one` is what its swizzle's 1 selects.
+void deliver(Wavefront& wave, const isa::Fetch& fetch, LaneMask lanes, Word one);
 
 }  // namespace terac::sim
