@@ -120,7 +120,8 @@ private:
             append(out_, 'M', x, " 0V", slots_ * track_height);
         out_ += "\"/><path class=borders d=\"";
         for (uint32_t x = 0; const Block& block : stats_.blocks) {
-            if (x != 0 && stats_.blocks.size() <= max_block_lines) append(out_, 'M', x, " 0V", height());
+            if (x != 0 && stats_.blocks.size() <= max_block_lines)
+                append(out_, 'M', x, ' ', slots_ * track_height, 'V', height());
             x += block.groups;
         }
         out_ += "\"/>";

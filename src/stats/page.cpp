@@ -36,9 +36,9 @@ public:
 
     void finish() { out_ += rows_ == 0 ? "</table>\n" : "</table></div>\n"; }
 
-    static constexpr size_t sheet_rows = 100;
-
 private:
+    static constexpr size_t sheet_rows = 100;  // the style has this too
+
     std::string& out_;
     std::string columns_;
     size_t rows_ = 0;
@@ -54,7 +54,7 @@ std::string cf_range(const Block& block) {
 std::string limiters(const Block& block) {
     std::string text;
     for (const Count& limit : limits_of(block)) {
-        if (limit.value == block.bound() && limit.value != 0) append(text, text.empty() ? "" : " and ", limit.label);
+        if (limit.value == block.bound() && limit.value != 0) append(text, text.empty() ? "" : ", ", limit.label);
     }
     return text.empty() ? "nothing" : text;
 }
@@ -90,9 +90,8 @@ private:
                cf_range(block), "</b>");
         if (block.loop_depth != 0) append(out_, " loop depth ", block.loop_depth, " ·");
         append(out_, ' ', block.groups, block.groups == 1 ? " group" : " groups");
-        if (block.groups > block.bound()) append(out_, ", ", block.groups - block.bound(), " over");
-        append(out_, block.groups > block.bound() ? " the bound of " : ", at the bound of ", limiters(block),
-               " <small>");
+        if (block.groups > block.bound()) append(out_, ", ", block.groups - block.bound(), " over its bound");
+        append(out_, " · limited by ", limiters(block), " <small>");
         for (const char* between = ""; const Count& limit : limits_of(block))
             append(out_, std::exchange(between, " · "), limit.label, ' ', limit.value);
         out_ += "</small>";
@@ -179,7 +178,7 @@ void append_blocks(std::string& out, std::vector<Block> blocks, std::string_view
 
 void append_function(std::string& out, const Measured& measured, const Chip& chip, std::string_view prefix) {
     const Statistics& stats = measured.stats;
-    const Pressure pressure = pressure_of(stats.program, chip);
+    const Pressure pressure = pressure_of(stats.program, chip, stats.resources.gprs);
     append(out, "<section id=", prefix, " style=--rows:", stats.cf_instructions + stats.alu_groups + stats.fetches,
            "><h2>", name_of(measured), "</h2><dl>");
     for (const Figure& figure : figures_of(measured))

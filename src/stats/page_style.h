@@ -16,7 +16,7 @@ constexpr std::string_view page_start = R"(<!doctype html>
 constexpr std::string_view page_legend =
     R"(<input type=checkbox id=operands checked><label for=operands>operands</label>
 <p class=legend><span class=used>filled slot</span> <span class=c>on its block's critical path</span>
-<span class=unused>empty slot</span> <b>live</b> counts the GPR channels that will be read again. The chart is a link.
+<span class=unused>empty slot</span> <b>live</b> counts the GPR channels that will be read again. Click on a chart to go there.
 )";
 
 // Nothing is told by hue alone: the critical path has a mark and a stronger shade, and a limit is bold and marked.
@@ -42,9 +42,9 @@ input { margin: 0 5px 0 0; vertical-align: -2px }
 .legend span { display: inline-block; margin-right: 6px; padding: 1px 6px; font-size: 11px; color: var(--ink) }
 section { margin-top: 24px }
 section + section { content-visibility: auto; contain-intrinsic-height: auto calc(400px + var(--rows) * 28px) }
-dl { display: flex; flex-wrap: wrap; gap: 6px 22px; margin: 0 0 14px }
+dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(136px, 1fr)); gap: 6px 10px; margin: 0 0 14px }
 dt { font-size: 11px }
-dd { margin: 0; font-size: 15px; font-weight: 600 }
+dd { margin: 0; font-size: 15px; font-weight: 600; overflow-wrap: anywhere }
 
 figure { display: grid; grid-template-columns: 44px minmax(0, calc(var(--groups) * 28px)) auto; margin: 0 0 14px }
 figure i { display: block; height: 14px; padding-right: 8px; font: 11px/12px system-ui, sans-serif; text-align: right }
@@ -59,7 +59,7 @@ path.fetches { fill: var(--fetches) }
 path.loops { fill: var(--faint) }
 path.pressure { fill: var(--pressure) }
 path.rules { stroke: var(--paper) }
-path.borders { stroke: var(--ink); stroke-dasharray: 2 2 }
+path.borders { stroke: var(--ink); opacity: .35 }
 rect { fill: var(--ink); opacity: 0 }
 rect:hover { opacity: .15 }
 

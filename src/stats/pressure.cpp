@@ -109,14 +109,15 @@ public:
     }
 
     // Each of these steps back over an instruction.
-    void undo(std::span<const AluInst> group) {
+    void undo(std::span<const AluInst> group, unsigned gprs) {
         for (const AluInst& inst : group) {
             if (inst.write && !inst.relative && inst.predicate == PredicateSelect::always)
                 set(inst.gpr, inst.channel, false);
         }
         for (const AluInst& inst : group) {
             for (const AluSource& source : inst.used_sources()) {
-                if (!source.relative) set(source.sel, source.channel, true);
+                set(source.sel, source.channel, true);
+                for (unsigned gpr = source.sel; source.relative && gpr < gprs; ++gpr) set(gpr, source.channel, true);
             }
         }
     }
@@ -162,20 +163,20 @@ private:
 };
 
 // Returns what is live before the instruction.
-Live count_back(const Program& program, const CfInst& inst, Live live, Pressure& pressure) {
+Live count_back(const Program& program, const CfInst& inst, unsigned gprs, Live live, Pressure& pressure) {
     const CfForm form = info(inst.op).form;
     if (info(inst.op).is_export()) live.undo(inst.output, form);
     for (uint32_t i = inst.body.first + inst.body.count; i-- > inst.body.first;) {
         (form == CfForm::alu ? pressure.after_group : pressure.after_fetch)[i] = live.count();
         pressure.peak = std::max<unsigned>(pressure.peak, live.count());
-        form == CfForm::alu ? live.undo(program.insts_of(program.groups[i])) : live.undo(program.fetches[i]);
+        form == CfForm::alu ? live.undo(program.insts_of(program.groups[i]), gprs) : live.undo(program.fetches[i]);
     }
     return live;
 }
 
 }  // namespace
 
-Pressure pressure_of(const Program& program, const Chip& chip) {
+Pressure pressure_of(const Program& program, const Chip& chip, unsigned gprs) {
     const LanePaths paths(program, chip);
     Pressure pressure{std::vector<uint16_t>(program.groups.size()), std::vector<uint16_t>(program.fetches.size())};
     std::vector<Live> after(program.cf.size());
@@ -186,7 +187,7 @@ Pressure pressure_of(const Program& program, const Chip& chip) {
         for (size_t index = program.cf.size(); index-- > 0;) {
             if (!is_stale[index]) continue;
             is_stale[index] = false;
-            const Live live = count_back(program, program.cf[index], after[index], pressure);
+            const Live live = count_back(program, program.cf[index], gprs, after[index], pressure);
             for (const uint32_t earlier : paths.before[index]) {
                 if (after[earlier].add(live)) is_stale[earlier] = true;
             }
