@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "launch/scene_binding.h"
+#include "mc/syntax.h"
 #include "sim/assumed_interface.h"
 #include "sim/loader.h"
 #include "support/bits.h"
@@ -21,8 +22,6 @@ using shader::Output;
 
 constexpr size_t batch_quads = 1024;
 
-std::string_view name_of(Stage stage) { return stage == Stage::vertex ? "vertex" : "pixel"; }
-
 // llc's vertex shaders for R600 and R700, and listings that name no stage, show what they are by their exports.
 bool is_of_stage(const mc::Object& object, const mc::Function& function, Stage stage) {
     if (function.stage != Stage::kernel) return function.stage == stage;
@@ -34,6 +33,7 @@ bool is_of_stage(const mc::Object& object, const mc::Function& function, Stage s
 }
 
 sim::Executable load_shader(const mc::Object& object, Stage stage, const Scene::Subject& wanted) {
+    const std::string_view stage_name = mc::spelling::stage_of(stage);
     std::vector<const mc::Function*> found;
     for (const mc::Function& function : object.functions) {
         if ((wanted.name.empty() || function.name == wanted.name) && is_of_stage(object, function, stage))
@@ -41,12 +41,12 @@ sim::Executable load_shader(const mc::Object& object, Stage stage, const Scene::
     }
     if (found.size() > 1) {
         throw Error(
-            wanted.position, concat("the launch needs a '", name_of(stage), "' line"),
+            wanted.position, concat("the launch needs a '", stage_name, "' line"),
             concat("the input has ", found[0]->name, " and ", found[1]->name, found.size() > 2 ? ", and more" : ""));
     }
     if (found.empty() && wanted.name.empty())
-        throw Error(object.position, concat("this has no ", name_of(stage), " shader"));
-    if (found.empty()) throw Error(wanted.position, concat("no ", name_of(stage), " shader '", wanted.name, '\''));
+        throw Error(object.position, concat("this has no ", stage_name, " shader"));
+    if (found.empty()) throw Error(wanted.position, concat("no ", stage_name, " shader '", wanted.name, '\''));
     sim::Executable executable = sim::load_kernel(object, *found[0]);
     executable.kernel.stage = stage;
     sim::assume_interface(executable.kernel, *object.chip);

@@ -1,7 +1,6 @@
 #include "launch/interpretation.h"
 
 #include "ir/arguments.h"
-#include "launch/simulation.h"
 #include "support/text.h"
 
 namespace terac::launch {

@@ -48,6 +48,12 @@ Launch parse_launch(const Source& source);
 // The largest local size that divides the global size and has at most `limit` work-items, x first.
 Grid::Size default_local_size(const Grid::Size& global, uint32_t limit = 256);
 
+// The index of the launch's kernel among these. Throws if it is not there.
+size_t choose_kernel(const Launch& launch, std::span<const std::string_view> kernels);
+
+// Throws unless the launch has this local size on each axis where it is not 0.
+void require_local_size(const Launch& launch, const Grid::Size& required);
+
 // Where a kernel takes one argument.
 struct Parameter {
     Argument::Kind kind = Argument::Kind::scalar;

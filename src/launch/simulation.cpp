@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "stats/blocks.h"
 #include "sim/loader.h"
+#include "stats/blocks.h"
 #include "support/text.h"
 
 namespace terac::launch {
@@ -31,27 +31,6 @@ std::vector<Parameter> parameters_of(const isa::Signature& signature) {
 }
 
 }  // namespace
-
-size_t choose_kernel(const Launch& launch, std::span<const std::string_view> kernels) {
-    if (launch.kernel.empty() && kernels.size() == 1) return 0;
-    const auto found = std::ranges::find(kernels, launch.kernel);
-    if (found != kernels.end()) return found - kernels.begin();
-    std::string note = kernels.empty() ? "the input has none" : "the input has";
-    for (const std::string_view name : kernels) append(note, name == kernels.front() ? " " : ", ", name);
-    throw Error(launch.position,
-                launch.kernel.empty() ? "the launch needs a 'kernel' line" : concat("no kernel '", launch.kernel, '\''),
-                note);
-}
-
-void require_local_size(const Launch& launch, const Grid::Size& required) {
-    const Grid::Size& given = launch.grid.local;
-    if (std::ranges::equal(required, given,
-                           [](uint32_t wanted, uint32_t size) { return wanted == 0 || wanted == size; }))
-        return;
-    const auto spell = [](const Grid::Size& size) { return concat(size[0], ' ', size[1], ' ', size[2]); };
-    throw Error(launch.position,
-                concat("the kernel requires the local size ", spell(required), ", and the launch has ", spell(given)));
-}
 
 Simulation simulate(const mc::Object& object, const Launch& launch, const sim::Options& options) {
     const mc::Function& function = kernel_for(object, launch);

@@ -1,8 +1,6 @@
 // Runs a launch on an object.
 #pragma once
 
-#include <string_view>
-
 #include "launch/launch.h"
 #include "mc/object.h"
 #include "sim/simulator.h"
@@ -17,12 +15,6 @@ struct Simulation {
 
     double cycles() const { return sim::estimated_cycles(report.counts, gprs); }
 };
-
-// The index of the launch's kernel among these. Throws if it is not there.
-size_t choose_kernel(const Launch& launch, std::span<const std::string_view> kernels);
-
-// Throws unless the launch has this local size on each axis where it is not 0.
-void require_local_size(const Launch& launch, const Grid::Size& required);
 
 // Throws if the launch does not fit the kernel, or the kernel faults. It does not judge the results.
 Simulation simulate(const mc::Object& object, const Launch& launch, const sim::Options& options = {});

@@ -63,9 +63,7 @@ void assume_outputs(isa::Kernel& shader) {
 void assume_samplers(isa::Kernel& shader, const isa::Chip& chip) {
     std::vector<shader::Sampler>& samplers = shader.interface.samplers;
     for (const isa::Fetch& fetch : shader.program.fetches) {
-        const auto is_its = [&](const shader::Sampler& sampler) {
-            return sampler.resource.value_or(first_texture_resource(chip) + sampler.location) == fetch.buffer;
-        };
+        const auto is_its = [&](const shader::Sampler& sampler) { return resource_of(sampler, chip) == fetch.buffer; };
         if (info(fetch.op).form == isa::FetchForm::texture && std::ranges::none_of(samplers, is_its))
             samplers.push_back(
                 {.dimension = shader::Dimension::unknown, .location = fetch.sampler, .resource = fetch.buffer});

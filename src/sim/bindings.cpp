@@ -23,11 +23,11 @@ const shader::Texture* shader_texture(const Wavefront& wave, auto matches) {
                : nullptr;
 }
 
-unsigned resource_of(const Wavefront& wave, const shader::Sampler& sampler) {
-    return sampler.resource.value_or(isa::first_texture_resource(wave.device.chip) + sampler.location);
-}
-
 }  // namespace
+
+unsigned resource_of(const shader::Sampler& sampler, const isa::Chip& chip) {
+    return sampler.resource.value_or(isa::first_texture_resource(chip) + sampler.location);
+}
 
 const Memory& constant_buffer(const Wavefront& wave, unsigned number) {
     if (wave.stage() == Stage::kernel && number == 0) return wave.device.dispatch.arguments;
@@ -40,8 +40,8 @@ const Memory& constant_buffer(const Wavefront& wave, unsigned number) {
 const Image& bound_image(const Wavefront& wave, unsigned resource) {
     if (wave.stage() == Stage::kernel) {
         if (const Image* image = kernel_image(wave, false, resource - first_image_resource)) return *image;
-    } else if (const shader::Texture* texture =
-                   shader_texture(wave, [&](auto& sampler) { return resource_of(wave, sampler) == resource; })) {
+    } else if (const shader::Texture* texture = shader_texture(
+                   wave, [&](auto& sampler) { return resource_of(sampler, wave.device.chip) == resource; })) {
         return texture->image;
     }
     wave.fault(concat("no texture is bound to resource ", resource));
@@ -65,7 +65,8 @@ SamplerState bound_sampler(const Wavefront& wave, const isa::Fetch& fetch) {
         // Several textures may share a sampler's number; the one that this fetch reads has the first say.
         for (const bool any_resource : {false, true}) {
             const shader::Texture* texture = shader_texture(wave, [&](auto& sampler) {
-                return sampler.location == number && (any_resource || resource_of(wave, sampler) == fetch.buffer);
+                return sampler.location == number &&
+                       (any_resource || resource_of(sampler, wave.device.chip) == fetch.buffer);
             });
             if (texture != nullptr) return texture->sampler;
         }

@@ -72,6 +72,7 @@ struct ClauseState {
     std::array<LaneMask, 4> failed{};  // by what UPDATE_EXEC_MASK does with them: see isa::OutputModifier
     std::array<std::vector<Lanes>, 2> queues;
     std::vector<ForwardedWrite> last_writes;
+    bool wrote_relative = false;                                 // one of those went through AR
     std::array<std::array<Lanes, 3>, isa::slot_count> operands;  // room for the sources that are in no register
 };
 
@@ -103,6 +104,11 @@ struct Wavefront {
         if (number >= isa::first_clause_temporary)
             return &temporaries[(number - isa::first_clause_temporary) * 4 + channel];
         return number < count ? &gprs[number * 4 + channel] : nullptr;
+    }
+    // The one that AR.x picks in that lane. Null too for a clause temporary, which cannot be indexed.
+    Lanes* array_element(unsigned base, unsigned channel, unsigned lane) {
+        const uint32_t number = base + clause.address[0].bits[lane];
+        return number < isa::first_clause_temporary ? gpr(number, channel) : nullptr;
     }
     // For fetches and writes, which can reach only ordinary GPRs.
     Lanes& memory_operand(unsigned number, unsigned channel);
@@ -193,6 +199,7 @@ std::optional<unsigned> stream_buffer_of(isa::CfOp op);
 void write_stream(Wavefront& wave, const isa::Export& data, unsigned buffer);
 void end_shader(Wavefront& wave);
 
+unsigned resource_of(const shader::Sampler& sampler, const isa::Chip& chip);
 // These fault if nothing is bound there.
 const Memory& constant_buffer(const Wavefront& wave, unsigned number);
 const Image& bound_image(const Wavefront& wave, unsigned resource);

@@ -248,6 +248,9 @@ TEST_CASE("simulator: LDS") {
     CHECK(after_filling("LDS_CMP_XCHG_RET QA, 4, R0.x, 9", pop) == "1 1 9 9");
     CHECK(after_filling("LDS_MSKOR_RET QA, 12, 1, 8", pop) == "3 10 10 10");
 
+    CHECK(after_filling("LDS_XCHG_RET QA, 4, R0.x", pop) == "1 0 1 2");
+    CHECK(after_filling("LDS_READWRITE_RET QA, 4, 4, R0.x", pop) == "1 0 1 2");
+    CHECK(after_filling("LDS_XCHG_REL_RET QAB, 4, R0.x, 7 OFFSET(4)", "x: ADD_INT R2.x, QA.pop, QB.pop") == "-1 7 8 9");
     CHECK(after_filling("LDS_READ_RET QA, 1024", pop) ==
           "LDS address 1024 is out of bounds: the work-group has 1024 bytes");
     CHECK(after_filling("LDS_READ_RET QA, 2", pop) == "LDS address 2 is misaligned for 4 bytes");
@@ -345,6 +348,11 @@ TEST_CASE("simulator: stale reads") {
     const std::string second_byte = alu({"x: MOV R4.x, 0 w: MOV R4.w, 0xFF00"}) + "MEM_RAT_MSKOR: RAT(0)[R0].xyzw, R4";
     CHECK(run(second_byte + load(own_word, "fc1 FORMAT(8)")) == "10 11 12 13");
     CHECK_HAS(run(second_byte + load(own_word, "fc1 FORMAT(8_8)")), "a stale read: byte 1 ");
+    // A byte keeps its own last write when those around it have another.
+    const std::string waited_word = acked_store + wait + second_byte;
+    CHECK(run(waited_word + load(own_word, "fc168 FORMAT(8)") + result) == "0 1 2 3");
+    CHECK_HAS(run(waited_word + uncached), "a stale read: byte 1 ");
+    CHECK(run(second_byte + "\n" + acked_store + wait + uncached + result) == "0 1 2 3");
 
     // Here each wavefront reads or writes what the other wrote.
     const Setup two = launched("global 128\nbuffer i32[128] zero");
