@@ -42,7 +42,7 @@ constexpr Command commands[] = {
      "simulate a kernel, or draw a picture with a vertex and a pixel shader", run_command},
     {"check", "IN...", Operands::inputs, compiler_options,
      "hold a source, listing or object to the hardware's rules", check_command},
-    {"stats", "IN...", Operands::inputs, compiler_options | json_options,
+    {"stats", "IN... [-o OUT]", Operands::inputs, output_options | compiler_options | json_options | stats_options,
      "count groups, slots, clauses and registers, and list the services needed", stats_command},
 };
 // clang-format on

@@ -92,6 +92,8 @@ constexpr Option option_table[] = {
      [](Options& o, const Value&) { o.compiler.verify = true; }},
     {"--json", "", json_options, "print JSON",
      [](Options& o, const Value&) { o.json = true; }},
+    {"--html", "", stats_options, "write a page that shows the schedule",
+     [](Options& o, const Value&) { o.html = true; }},
     {"--interpret", "", run_options, "run the IR itself instead of compiled code",
      [](Options& o, const Value&) { o.interpret = true; }},
     {"--out", " DIR", run_options, "write each buffer to DIR/INDEX.bin",

@@ -24,6 +24,7 @@ struct Options : driver::Options {
     std::string output;  // -o
     std::optional<FileType> file_type;
     bool json = false;
+    bool html = false;
     bool interpret = false;
     bool time_passes = false;
     std::string buffer_folder;  // --out
@@ -42,6 +43,7 @@ enum OptionGroup : unsigned {
     run_options = 32,
     pair_options = 64,
     gsh_options = 128,
+    stats_options = 256,
 };
 
 // As with llc, an option takes one dash or two, and its value follows '=' or is the next word. Throws UsageError.

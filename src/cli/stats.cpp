@@ -6,12 +6,17 @@
 namespace terac::cli {
 
 void stats_command(Invocation& invocation) {
-    const mc::Object object = invocation.load(invocation.options.operands);
-    const stats::Form form = invocation.options.json ? stats::Form::json : stats::Form::text;
+    using stats::Form;
+    const Options& options = invocation.options;
+    if (options.json && options.html) throw UsageError{"--json and --html exclude each other"};
+    const mc::Object object = invocation.load(options.operands);
+    const Form form = options.html ? Form::html : options.json ? Form::json : Form::text;
+    const std::string_view input = options.operands[0];
     mc::Diagnostics skipped;
-    const std::string out = stats::report(object, form, invocation.options.operands[0], skipped);
+    const std::string out =
+        stats::report(object, form, input == "-" ? "standard input" : without_folder(input), skipped);
     invocation.report(skipped);
-    write_file("-", out);
+    invocation.write(options.output.empty() ? "-" : options.output, out);
 }
 
 }  // namespace terac::cli

@@ -119,6 +119,28 @@ LOOP_END
            "         4        5       3      3              1      1       3    0\n");
 }
 
+TEST_CASE_FIXTURE(Shell, "stats writes a page to a file or to standard output") {
+    expect("terac stats k.s --html -o k.html && terac stats --html ./k.s | cmp - k.html && head -1 k.html", 0,
+           "<!doctype html>");
+    expect("terac stats k.s --html --json", 2, "--json and --html exclude each other");
+}
+
+TEST_CASE_FIXTURE(Shell, "Clover's container is the same from a source, a listing and an object") {
+    expect("cp " TERAC_ROOT
+           "/examples/axpy.tir . && terac axpy.tir && terac dis axpy.o -o axpy.s && "
+           "terac axpy.tir -filetype=clover && terac axpy.o -o o.clover && terac axpy.s -o s.clover && "
+           "cmp axpy.clover o.clover && cmp axpy.clover s.clover && echo $(head -c 12 o.clover | tail -c 4)",
+           0, "axpy");
+    expect("terac k.s -filetype=clover; status=$?; test ! -e k.clover && exit $status", 1,
+           "'sum' needs 32 bytes of scratch");
+}
+
+TEST_CASE_FIXTURE(Shell, "a C array takes from its file's name only what C allows") {
+    expect("cp " TERAC_ROOT "/examples/lit.tir . && terac lit.tir -o '1 \"<a>\\*\n\xC3\xA9.h' && head -1 1*.h", 0,
+           "unsigned char __1___a_______gsh[] = {\n");
+    expect("terac lit.tir --array='a*/b' -o a.h", 2, "a name that C allows");
+}
+
 TEST_CASE_FIXTURE(Shell, "-mcpu holds an object to another chip of its encoding") {
     expect("terac as k.s && terac stats -mcpu=cedar k.o", 0, "sum on cedar");
     expect("terac check -mcpu=cayman k.o", 1, "k.o: error: the object is for cypress, and cayman has another encoding");

@@ -98,6 +98,7 @@ void time_formats(Timer& timer, const fs::path& source) {
     print_rate("as", listing, timer.best({"as", listing, "-o", object}), lines, "listing lines");
     print_rate("check", object, timer.best({"check", object}), lines, "listing lines");
     print_rate("stats", object, timer.best({"stats", object}), lines, "listing lines");
+    print_rate("--html", object, timer.best({"stats", "--html", object, "-o", as(".html")}), lines, "listing lines");
 }
 
 // Calls one function of the C API on a file for a fifth of a second, and prints the least CPU time of a call.
