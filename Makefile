@@ -48,7 +48,7 @@ TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOUR
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
-.PHONY: install install-strip uninstall dist install-check cross order
+.PHONY: install install-strip uninstall dist install-check cross order bitcode-bench
 .PHONY: all test tools fuzz conformance csmith bench shader-bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -181,6 +181,9 @@ csmith: $(BUILD)/terac $(BUILD)/csmith ## run csmith's random C programs; needs 
 
 bench: $(BUILD)/terac $(BUILD)/bench ## measure terac beside llc, with IR=FOLDER and LAUNCHES=FOLDER; needs llvm-22
 	@$(BUILD)/bench $(call settings,CPU IR LAUNCHES ONLY FILTER FLAGS RUNS CACHE)
+
+bitcode-bench: $(BUILD)/terac $(BUILD)/bitcode_bench ## compare the text in IR=FOLDER with its bitcode; needs llvm-19
+	@$(BUILD)/bitcode_bench $(call settings,CPU IR LIBRARY LLVM FILTER FLAGS RUNS)
 
 shader-bench: $(BUILD)/shader_bench ## count the ALU groups of the test shaders beside llc's; needs llvm-22
 	@$(BUILD)/shader_bench $(call settings,IR CACHE)

@@ -107,7 +107,8 @@ void ModuleTranslator::translate_functions(Body& body) {
                 FunctionTranslator(*this, prototype(global), body, module_.functions[current_].signature).run();
         } catch (const Error& error) {
             Diagnostic diagnostic = error.diagnostic();
-            if (functions_[current_].caller)
+            // A line of text shows which kernel it is in. A byte of bitcode does not.
+            if (functions_[current_].caller || input.source_of(global).place(input.globals[global].position).line == 0)
                 diagnostic.note =
                     concat(describe_reach(current_), diagnostic.note.empty() ? "" : "; ", diagnostic.note);
             throw Error(diagnostic);
