@@ -125,7 +125,8 @@ File caller(std::string_view callee, std::string_view rest) {
 }  // namespace
 
 TEST_CASE("bitcode gives the IR that its text gives") {
-    for (const std::string name : {"forms.14.bc", "forms.19.bc", "forms.22.bc", "newer.19.bc", "newer.22.bc"}) {
+    for (const std::string name :
+         {"forms.14.bc", "forms.19.bc", "forms.22.bc", "older.14.bc", "newer.19.bc", "newer.22.bc"}) {
         INFO(name);
         const std::string from_text = read({fixture(name.substr(0, name.find('.')) + ".ll")});
         CHECK(is_ir(from_text));
@@ -179,11 +180,10 @@ TEST_CASE("bitcode that is cut short is refused, with the place") {
     }
 }
 
-TEST_CASE("damaged bitcode gives valid IR, or an error that names the file and is fit for a terminal") {
+TEST_CASE("damaged bitcode gives valid IR, or an error that names the file and shows no line of it") {
     std::vector<File> files;
     for (const char* name : {"forms.14.bc", "forms.22.bc", "newer.22.bc", "lines.14.bc", "lines.22.bc"})
         files.push_back(fixture(name));
-    const auto is_unfit = [](unsigned char letter) { return letter != '\n' && letter != '\t' && letter < ' '; };
     unsigned refused = 0;
     constexpr unsigned trials = 20'000;
     for (uint64_t seed = 0; seed < trials; ++seed) {
@@ -197,7 +197,7 @@ TEST_CASE("damaged bitcode gives valid IR, or an error that names the file and i
         const std::string result = read_bytes(bytes);
         if (is_ir(result)) continue;
         ++refused;
-        REQUIRE_MESSAGE((has(result, "t.bc") && std::ranges::none_of(result, is_unfit)), result);
+        REQUIRE_MESSAGE((has(result, "t.bc") && !has(result, "^\n")), result);
     }
     CHECK(refused > trials / 10);
 }

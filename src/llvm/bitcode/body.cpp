@@ -179,7 +179,8 @@ TypeId BodyReader::read_instruction() {
     case code::compare: {
         const TypeId type = take_value();
         take_value(type);
-        take_comparison(record_, instruction_);
+        const uint64_t predicate = record_.take();
+        set_comparison(predicate, record_.take_or_zero(), instruction_);
         return types_.shaped(Types::i1, type, at);
     }
     case code::negate: {
@@ -230,7 +231,7 @@ TypeId BodyReader::read_instruction() {
 TypeId BodyReader::read_cast() {
     take_value();
     instruction_.type = take_type();
-    const Opcode opcode = instruction_.opcode = take_cast(record_);
+    const Opcode opcode = instruction_.opcode = cast_of(record_.take(), instruction_.position);
     const uint64_t flags = record_.take_or_zero();
     if (opcode == Opcode::trunc) instruction_.modifiers = wrap_modifiers(flags);
     if (opcode == Opcode::fptrunc || opcode == Opcode::fpext) instruction_.modifiers = float_modifiers(flags);

@@ -68,23 +68,21 @@ void set_binary(uint64_t operation, uint64_t flags, bool is_float, Instruction& 
                                 : modifiers_of(flags, {opcode == or_ ? modifier::disjoint : modifier::exact});
 }
 
-Opcode take_cast(Cursor& record) {
-    const uint64_t cast = record.take();
-    if (cast >= std::size(cast_opcodes)) refuse_unknown(record.position(), "cast", cast);
+Opcode cast_of(uint64_t cast, Position at) {
+    if (cast >= std::size(cast_opcodes)) refuse_unknown(at, "cast", cast);
     return cast_opcodes[cast];
 }
 
-void take_comparison(Cursor& record, Instruction& instruction) {
-    const uint64_t predicate = record.take();
+void set_comparison(uint64_t predicate, uint64_t flags, Instruction& instruction) {
     if (predicate < float_predicate_count) {
         instruction.opcode = fcmp;
         instruction.variant = static_cast<uint8_t>(predicate);
-        instruction.modifiers = float_modifiers(record.take_or_zero());
+        instruction.modifiers = float_modifiers(flags);
     } else if (predicate - first_integer_predicate < std::size(integer_predicates)) {
         instruction.opcode = icmp;
         instruction.variant = integer_predicates[predicate - first_integer_predicate];
     } else {
-        refuse_unknown(record.position(), "predicate", predicate);
+        refuse_unknown(instruction.position, "predicate", predicate);
     }
 }
 

@@ -1,7 +1,6 @@
 // The numbers by which bitcode names its blocks, records and operations. LLVM never gives one a new meaning.
 #pragma once
 
-#include "llvm/bitcode/bitstream.h"
 #include "llvm/input.h"
 
 namespace terac::llvm::bitcode {
@@ -77,9 +76,8 @@ constexpr bool is_annotation(uint64_t code) {
 
 // What instructions and constant expressions spell alike. These throw for a number that stands for nothing.
 void set_binary(uint64_t operation, uint64_t flags, bool is_float, Instruction& instruction);
-Opcode take_cast(Cursor& record);
-// The predicate and the flags that may follow it.
-void take_comparison(Cursor& record, Instruction& instruction);
+void set_comparison(uint64_t predicate, uint64_t flags, Instruction& instruction);
+Opcode cast_of(uint64_t cast, Position at);
 
 uint16_t wrap_modifiers(uint64_t flags);
 uint16_t float_modifiers(uint64_t flags);

@@ -26,16 +26,39 @@ enum : uint8_t {
     old_element_pointer = 12,
     select = 13,
     extract_element = 14,
+    insert_element = 15,
+    shuffle = 16,
     compare = 17,
+    resizing_shuffle = 19,
     old_in_bounds_element_pointer = 20,
     block_address = 21,
     data = 22,
+    negate = 25,
     poison = 26,
     assembly = 30,
     element_pointer = 32,
     unknown = UINT8_MAX,
 };
 }  // namespace constant_code
+
+// Where the record of an expression has its operands. The other numbers are their types, which their own records give
+// too, and for the first three what the operation is.
+struct Shape {
+    uint8_t code;
+    Opcode opcode;
+    std::string_view operands;
+};
+constexpr Shape shapes[] = {
+    {constant_code::binary, {}, "12"},
+    {constant_code::cast, {}, "2"},
+    {constant_code::compare, {}, "12"},
+    {constant_code::negate, Opcode::fneg, "1"},
+    {constant_code::select, Opcode::select, "012"},
+    {constant_code::extract_element, Opcode::extractelement, "13"},
+    {constant_code::insert_element, Opcode::insertelement, "013"},
+    {constant_code::shuffle, Opcode::shufflevector, "012"},
+    {constant_code::resizing_shuffle, Opcode::shufflevector, "123"},
+};
 
 // Until `expand_parts`, it only holds the number of a value.
 void add_part(Body& body, uint64_t number) { body.parts.emplace_back(Form::zero, Types::void_, number); }
@@ -171,45 +194,32 @@ Operand ValueTable::aggregate(Cursor& record, TypeId type, Use use) {
     return {Form::aggregate, type, first};
 }
 
-// Where a record gives the type of an operand, the operand's own record does so too.
 Operand ValueTable::expression(Cursor& record, TypeId type, Use use) {
     Body& body = use.body;
     const size_t first = body.parts.size();
     Instruction expression{.position = stream_.position(use.record), .first_operand = static_cast<uint32_t>(first)};
-    const auto take_parts = [&](unsigned count) {
-        for (; count != 0; --count) add_part(body, record.take());
-    };
+    const Shape* const shape = std::ranges::find(shapes, record.code(), &Shape::code);
+    if (shape != std::end(shapes)) {
+        expression.opcode = shape->opcode;
+        for (const char place : shape->operands) add_part(body, record[place - '0']);
+    }
     switch (record.code()) {
     case constant_code::binary:
-        set_binary(record.take(), record.size() > 3 ? record[3] : 0, input_.types.scalar_kind(type) == Kind::floating,
+        set_binary(record[0], record.size() > 3 ? record[3] : 0, input_.types.scalar_kind(type) == Kind::floating,
                    expression);
-        take_parts(2);
         break;
     case constant_code::cast:
-        expression.opcode = take_cast(record);
+        expression.opcode = cast_of(record[0], expression.position);
         expression.type = type;
-        add_part(body, record[2]);
         break;
-    case constant_code::compare:
-        record.take();
-        take_parts(2);
-        take_comparison(record, expression);
-        break;
-    case constant_code::select:
-        expression.opcode = Opcode::select;
-        take_parts(3);
-        break;
-    case constant_code::extract_element:
-        expression.opcode = Opcode::extractelement;
-        add_part(body, record[1]);
-        add_part(body, record[3]);
-        break;
+    case constant_code::compare: set_comparison(record[3], 0, expression); break;
     case constant_code::old_element_pointer:
     case constant_code::old_in_bounds_element_pointer:
     case constant_code::element_pointer: take_element_pointer(record, expression, body); break;
     case constant_code::assembly: throw Error(expression.position, "'asm' is not supported");
     case constant_code::block_address: throw Error(expression.position, "'blockaddress' is not supported");
-    default: refuse_unknown(expression.position, "constant", record.code());
+    default:
+        if (shape == std::end(shapes)) refuse_unknown(expression.position, "constant", record.code());
     }
     expression.operand_count = static_cast<uint32_t>(body.parts.size() - first);
     expand_parts(first, use);

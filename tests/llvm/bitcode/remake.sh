@@ -7,6 +7,7 @@ for version in 14 19 22; do
     "clang-$version" -target r600-- -cl-std=CL1.2 -cl-no-stdinc -O0 -g -fdebug-compilation-dir=. -fno-ident -emit-llvm \
         -c lines.cl -o "lines.$version.bc"
 done
+llvm-as-14 older.ll -o older.14.bc
 llvm-as-19 newer.ll -o newer.19.bc
 llvm-as-22 newer.ll -o newer.22.bc
 llvm-as-19 library.ll -o library.19.bc
