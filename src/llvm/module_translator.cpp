@@ -22,6 +22,13 @@ constexpr size_t max_variable_bytes = 64 << 20;
 // For a `local void*`, whose pointee clang says nothing about. No instruction needs more.
 constexpr uint32_t unknown_pointee_alignment = 16;
 
+bool is_amdgcn(std::string_view chip) {
+    constexpr std::string_view older[] = {"tahiti",  "pitcairn", "verde",  "oland",   "hainan",
+                                          "kaveri",  "hawaii",   "kabini", "mullins", "bonaire",
+                                          "carrizo", "iceland",  "tonga",  "fiji",    "stoney"};
+    return chip.starts_with("gfx") || chip.starts_with("polaris") || std::ranges::count(older, chip) != 0;
+}
+
 ir::Parameter kernel_parameter(const Types& types, const Prototype::Parameter& parameter, Position at) {
     const Opaque opaque = opaque_kind(parameter.source_type, parameter.access);
     if (opaque != Opaque::none && types[parameter.type].kind == Kind::pointer) return ir::opaque_parameter(opaque);
@@ -132,7 +139,12 @@ void ModuleTranslator::translate_variables(Body& body) {
 
 void ModuleTranslator::add_kernel(GlobalId kernel) {
     add_function(kernel, true);
-    if (module_.chip.empty()) module_.chip = prototype(kernel).chip;
+    const std::string_view chip = prototype(kernel).chip;
+    if (is_amdgcn(chip))
+        throw Error(input.globals[kernel].position,
+                    concat("this kernel is for the amdgcn chip '", chip, "', not for r600"),
+                    "compile it with clang -target r600--");
+    if (module_.chip.empty()) module_.chip = chip;
 }
 
 ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {

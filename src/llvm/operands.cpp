@@ -62,8 +62,10 @@ bool FunctionTranslator::stands_for(TypeId actual, TypeId written) const {
 
 // All but the commonest case, which is a value of this block.
 FunctionTranslator::Datum FunctionTranslator::fetch_from_afar(const Operand& operand) {
-    Datum datum;
-    if (operand.form == Form::local) {
+    Datum datum{operand.type, static_cast<uint32_t>(leaves_.size())};
+    if (operand.form == Form::scalar) {
+        leaves_.push_back(out_.constant(types_[operand.type].leaf, operand.number));
+    } else if (operand.form == Form::local) {
         const Local& local = locals_[operand.number];
         if (local.block != here_ && (!local.block || !dominators_.dominates(local.block, here_)))
             fail("an operand is not defined on every path to here");
@@ -77,10 +79,6 @@ FunctionTranslator::Datum FunctionTranslator::fetch_from_afar(const Operand& ope
 
 FunctionTranslator::Datum FunctionTranslator::fetch_constant(const Operand& operand) {
     const Datum datum{operand.type, static_cast<uint32_t>(leaves_.size())};
-    if (operand.form == Form::scalar) {
-        leaves_.push_back(out_.constant(types_[operand.type].leaf, operand.number));
-        return datum;
-    }
     require_value_type(types_, operand.type, position_);
     require_room();
     switch (operand.form) {

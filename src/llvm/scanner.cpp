@@ -9,6 +9,8 @@ namespace {
 
 const char* line_end(const char* letter) { return letter + std::strcspn(letter, "\r\n"); }
 
+char closer_of(char bracket) { return bracket == '(' ? ')' : bracket == '[' ? ']' : bracket == '<' ? '>' : '}'; }
+
 }  // namespace
 
 std::string unescape(std::string_view text) {
@@ -90,7 +92,7 @@ const char* Scanner::after_string(const char* quote) const {
 }
 
 const char* Scanner::after_group(const char* bracket) const {
-    const char stops[] = {*bracket, *bracket == '(' ? ')' : *bracket == '[' ? ']' : '}', '"', ';', '\0'};
+    const char stops[] = {*bracket, closer_of(*bracket), '"', ';', '\0'};
     const char* letter = bracket + 1;
     for (size_t depth = 1; depth != 0;) {
         letter += std::strcspn(letter, stops);

@@ -45,6 +45,16 @@ public:
         if (!accept(mark)) missing(mark);
     }
 
+    // Such as the '%' of a name, which no blank may follow.
+    bool accept_prefix(char mark) {
+        if (*at_ != mark) return false;
+        ++at_;
+        return true;
+    }
+    void expect_prefix(char mark) {
+        if (!accept_prefix(mark)) missing(mark);
+    }
+
     // These take a literal, whose length is known, so that it is compared many letters at a time.
     template <size_t size>
     bool is_at(const char (&word)[size]) const {

@@ -205,7 +205,7 @@ void TextParser::parse_instruction() {
     const Local value{parameter_count_ + static_cast<uint32_t>(body_->instructions.size()), Local::Kind::value};
     Instruction& instruction = body_->instructions.emplace_back();
     instruction.position = in_.position();
-    const bool has_name = in_.accept('%');
+    const bool has_name = in_.accept_prefix('%');
     if (has_name) {
         define(value);
         in_.expect('=');
@@ -319,7 +319,7 @@ void TextParser::parse_call(Instruction& instruction) {
     for (bool is_first = true; !in_.accept(')'); is_first = false) {
         if (!is_first) in_.expect(',');
         if (in_.accept("metadata")) {
-            in_.skip_to("([{\";,)");
+            in_.skip_to("([{<\";,)");
             body_->operands.push_back({Form::zero, Types::void_});
         } else {
             const TypeId type = parse_type();
@@ -375,9 +375,9 @@ void TextParser::parse_trailer(Instruction& instruction) {
         } else if (in_.accept("addrspace")) {
             address_space = parse_address_space();
         } else {
-            in_.expect('!');
+            in_.expect_prefix('!');
             in_.skip_name();
-            in_.expect('!');
+            in_.expect_prefix('!');
             if (in_.peek() != '{') in_.skip_name();
             if (in_.peek() == '{' || in_.peek() == '(') in_.skip_group();
         }
@@ -413,7 +413,7 @@ void TextParser::parse_ordering(Instruction& instruction) {
 }
 
 void TextParser::parse_local(Form form, TypeId type) {
-    in_.expect('%');
+    in_.expect_prefix('%');
     const char* const name = in_.at();
     const Local local = locals_.parse(in_);
     if (local.kind != (form == Form::block ? Local::Kind::block : Local::Kind::value))

@@ -71,7 +71,7 @@ private:
 };
 
 TypeId TextParser::parse_type() {
-    const TypeId type = parse_plain_type();
+    const TypeId type = in_.accept("i32") ? Types::i32 : in_.accept("float") ? Types::f32 : parse_plain_type();
     return at_pointer_suffix() || in_.peek() == '(' ? parse_suffixes(type) : type;
 }
 
@@ -87,8 +87,6 @@ TypeId TextParser::parse_suffixes(TypeId type) {
 }
 
 TypeId TextParser::parse_plain_type() {
-    if (in_.accept("i32")) return Types::i32;
-    if (in_.accept("float")) return Types::f32;
     if (latest_row_.value && in_.peek() == latest_row_.text[0] && in_.starts_with(latest_row_.text)) {
         in_.move_to(in_.at() + latest_row_.text.size());
         return latest_row_.value;
@@ -287,7 +285,7 @@ Operand TextParser::parse_float(TypeId type) {
 
 Operand TextParser::parse_global(TypeId type) {
     const Position position = in_.position();
-    in_.expect('@');
+    in_.expect_prefix('@');
     const std::string_view name = in_.name();
     if (name != latest_global_.text || !latest_global_.value) latest_global_ = {name, global_names_[name]};
     const GlobalId global = latest_global_.value;

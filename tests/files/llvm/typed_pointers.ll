@@ -33,6 +33,8 @@ define dso_local amdgpu_kernel void @k(i32 addrspace(1)* nocapture noundef %0) l
   %9 = load %struct.Node addrspace(4)*, %struct.Node addrspace(4)* addrspace(4)* getelementptr inbounds (%struct.Node, %struct.Node addrspace(4)* @first, i32 0, i32 1), align 4
   %10 = getelementptr inbounds %struct.Node, %struct.Node addrspace(4)* %9, i32 0, i32 0
   %11 = load i32, i32 addrspace(4)* %10, align 4
+  call void @llvm.dbg.value(metadata <2 x i32> <i32 1, i32 undef>, metadata !0, metadata !DIExpression(DW_OP_LLVM_fragment, 0, 64))
+  call void @llvm.dbg.value(metadata !DIArgList(i32 %7, i32 addrspace(1)* %4), metadata !0, metadata !DIExpression())
   %12 = shufflevector <2 x i32> %8, <2 x i32> undef, <4 x i32> <i32 0, i32 1, i32 undef, i32 undef>
   %13 = insertelement <4 x i32> %12, i32 %11, i32 2
   %14 = insertelement <4 x i32> %13, i32 %7, i32 3
@@ -41,7 +43,10 @@ define dso_local amdgpu_kernel void @k(i32 addrspace(1)* nocapture noundef %0) l
   ret void
 }
 
+declare void @llvm.dbg.value(metadata, metadata, metadata)
 declare void @llvm.lifetime.start.p5i8(i64 immarg, i8 addrspace(5)* nocapture)
 declare void @llvm.memcpy.p5i8.p1i8.i32(i8 addrspace(5)* noalias nocapture writeonly, i8 addrspace(1)* noalias nocapture readonly, i32, i1 immarg)
 
 attributes #0 = { argmemonly nounwind "amdgpu-flat-work-group-size"="1,256" }
+
+!0 = !{}
