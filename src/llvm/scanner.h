@@ -1,5 +1,5 @@
-// A cursor in LLVM's text. It makes no tokens: the parser asks for what it expects, and a wrong guess costs one
-// compare. Between calls the cursor rests on the start of a token or on the NUL that ends the text.
+// A cursor in LLVM's text. It makes no tokens: the parser asks for what it expects, and a wrong guess costs little.
+// Between calls the cursor rests on the start of a token or on the NUL that ends the text.
 #pragma once
 
 #include <cstring>

@@ -85,7 +85,6 @@ private:
     uint32_t store_parts(size_t first_pending);
 
     // text_body.cpp
-    static unsigned operand_count(Opcode opcode);
     static const Opcode* find_opcode(const Word& word);
     void define(Local meaning);
     void define_unnamed(Local meaning);
@@ -93,6 +92,10 @@ private:
     void parse_block();
     void parse_instruction();
     Opcode parse_opcode();
+    void parse_local(Operand::Form form, TypeId type);
+
+    // text_operands.cpp
+    static unsigned operand_count(Opcode opcode);
     void parse_operands(Instruction& instruction);
     void parse_access(Instruction& instruction);
     void parse_call(Instruction& instruction);
@@ -100,11 +103,13 @@ private:
     void parse_switch();
     void skip_call_attributes();
     void parse_trailer(Instruction& instruction);
-    bool at_modifier() const;
+    // Most instructions have none, and go on with a type such as i32, float or ptr, which two letters give away.
+    bool at_modifier() const {
+        return is_lower(in_.peek()) && in_.peek() != 'p' && !is_digit(in_.peek_second()) && in_.peek_second() != 'l';
+    }
     uint16_t parse_modifiers();
     uint8_t parse_predicate(Opcode opcode);
     void parse_ordering(Instruction& instruction);
-    void parse_local(Operand::Form form, TypeId type);
     void parse_value(TypeId type) {
         if (in_.peek() == '%') return parse_local(Operand::Form::local, type);
         body_->operands.push_back(parse_constant(type));

@@ -15,8 +15,6 @@ using Form = Operand::Form;
 
 constexpr size_t max_splat_parts = 8'000'000;  // no other constant has more parts than letters
 
-constexpr std::string_view spaced_pointer = "ptr addrspace(";
-
 // The words that are types, apart from integers. Those with no id are not supported.
 constexpr auto type_words = vocabulary<TypeId>({
     {"void", Types::void_},
@@ -92,11 +90,11 @@ TypeId TextParser::parse_plain_type() {
         return latest_row_.value;
     }
     const Position position = in_.position();
-    if (in_.starts_with(spaced_pointer) && is_digit(in_.at()[spaced_pointer.size()]) &&
-        in_.at()[spaced_pointer.size() + 1] == ')') {
-        const char* const digit = in_.at() + spaced_pointer.size();
-        in_.move_to(digit + 2);
-        return types.pointer(*digit - '0', position);
+    if (constexpr std::string_view opening = "ptr addrspace("; in_.starts_with(opening)) {
+        in_.move_to(in_.at() + opening.size());
+        const uint64_t space = in_.number();
+        in_.expect(')');
+        return types.pointer(space, position);
     }
     if (in_.accept("ptr")) return types.pointer(in_.accept("addrspace") ? parse_address_space() : 0, position);
     if (in_.peek() == 'i' && is_digit(in_.peek_second())) {
