@@ -12,6 +12,11 @@
 namespace terac::driver {
 namespace {
 
+bool has_extension(const Source& input, std::string_view extension) {
+    const std::string_view name = input.name();
+    return mc::spells(name.substr(name.size() - std::min(name.size(), extension.size())), extension);
+}
+
 bool is_object(const Source& input) { return mc::is_elf(input.bytes()) || mc::is_gfd(input.bytes()); }
 
 // A listing starts with a directive, a number, a label or a CF opcode. IR starts with none of those, nor with a
@@ -26,7 +31,7 @@ bool starts_like_listing(const Source& input) {
 }
 
 InputKind kind_of(const Source& input, const Options& options) {
-    const auto named = [&](auto... extensions) { return (input.name().ends_with(extensions) || ...); };
+    const auto named = [&](auto... extensions) { return (has_extension(input, extensions) || ...); };
     if (is_object(input)) return InputKind::object;
     if (options.input_kind) return *options.input_kind;
     if (named(".gsh")) return InputKind::object;
@@ -36,7 +41,7 @@ InputKind kind_of(const Source& input, const Options& options) {
 }
 
 mc::Object read_object(Job& job, const Source& input, const isa::Chip* chip) {
-    if (!is_object(input) && input.name().ends_with(".gsh"))
+    if (!is_object(input) && has_extension(input, ".gsh"))
         throw Error(input.whole(), "this is no GFD file: it does not start with 'Gfx2'");
     mc::Diagnostics warnings;
     mc::Object object = mc::is_gfd(input.bytes()) ? mc::read_gfd(input, warnings) : mc::read_elf(input);
@@ -54,8 +59,8 @@ mc::Object read_object(Job& job, const Source& input, const isa::Chip* chip) {
 
 mc::Object assemble_object(Job& job, const Source& input, const isa::Chip* chip, Stage stage) {
     input.refuse_wide_text();
-    if (stage == Stage::kernel && input.name().ends_with(".vsh")) stage = Stage::vertex;
-    if (stage == Stage::kernel && input.name().ends_with(".psh")) stage = Stage::pixel;
+    if (stage == Stage::kernel && has_extension(input, ".vsh")) stage = Stage::vertex;
+    if (stage == Stage::kernel && has_extension(input, ".psh")) stage = Stage::pixel;
     mc::Diagnostics diagnostics;
     mc::Object object = mc::assemble(input, chip, diagnostics, stage);
     // The checker walks a kernel more than once, and a reader goes down the file.

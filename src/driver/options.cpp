@@ -5,6 +5,7 @@
 
 #include "driver/job.h"
 #include "mc/scanner.h"
+#include "support/escape.h"
 #include "support/nearest.h"
 #include "support/text.h"
 

@@ -84,6 +84,7 @@ Tokens::Tokens(const Source& source) : source_(source) {
 Token Tokens::scan(const char* start) const {
     if (continues_name(*start)) {
         const std::string_view word(start, end_of_word(start, !starts_name(*start)));
+        source_.refuse_odd_space(word);
         return {starts_name(*start) && word != "inf" && word != "nan" ? Kind::word : Kind::number, word};
     }
     if (*start == '"') return {Kind::quoted, {start, end_of_quoted(start)}};

@@ -90,6 +90,7 @@ void Scanner::expected(std::string_view what, std::string note) const {
     if (at_end()) fail("expected ", what, ", and the file ends");
     constexpr size_t most_shown = 40;
     const std::string_view word = peek_word();
+    source_.refuse_odd_space(word);
     if (!word.empty())
         throw Error(position(), concat("expected ", what, ", not '", word.substr(0, most_shown), "'"), std::move(note));
     if (*at_ < ' ' || *at_ > '~') fail("expected ", what, ", not the byte ", Hex{static_cast<uint8_t>(*at_), 2});
@@ -107,6 +108,7 @@ void Scanner::expect(std::string_view keyword) {
 std::string_view Scanner::word(std::string_view what) {
     const std::string_view word = peek_word();
     if (!starts_word(*at_)) expected(what);
+    source_.refuse_odd_space(word);
     skip(word.size());
     return word;
 }
@@ -136,6 +138,7 @@ std::string Scanner::name() {
     if (*at_ != '"') {
         if (!starts_word(*at_)) expected("a name");
         while (continues_name(*end)) name += *end++;
+        source_.refuse_odd_space({at_, end});
     } else {
         for (++end; *end != '"'; ++end) {
             auto byte = static_cast<uint8_t>(*end);

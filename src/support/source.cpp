@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/escape.h"
 #include "support/text.h"
 
 namespace terac {
@@ -53,6 +54,16 @@ void Source::refuse_wide_text() const {
         bytes_.size() >= 4 && is_zero(0) != is_zero(1) && is_zero(0) == is_zero(2) && is_zero(1) == is_zero(3);
     if (alternates || bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF"))
         throw Error(whole(), "the file is in UTF-16, and terac reads UTF-8", "save it as UTF-8");
+}
+
+void Source::refuse_odd_space(std::string_view word) const {
+    if (std::ranges::all_of(word, is_ascii)) return;
+    // No-break, en, em, thin, zero-width, narrow no-break and ideographic spaces, and a byte-order mark.
+    for (const char* space : {"\xC2\xA0", "\xE2\x80\x82", "\xE2\x80\x83", "\xE2\x80\x89", "\xE2\x80\x8B",
+                              "\xE2\x80\xAF", "\xE3\x80\x80", "\xEF\xBB\xBF"}) {
+        if (const size_t found = word.find(space); found != std::string_view::npos)
+            throw Error(start_of(word) + found, "this is a no-break or other unusual space", "type a plain one");
+    }
 }
 
 const Source& Sources::add(std::string name, std::string bytes) {

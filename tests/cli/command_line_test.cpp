@@ -153,6 +153,7 @@ TEST_CASE_FIXTURE(Shell, "assemble stands in for latte-assembler") {
     expect("terac dis a.gsh | terac assemble b.gsh --vsh=- --psh=- && cmp a.gsh b.gsh", 0);
     expect("terac dis a.gsh -o a.s && terac as a.s -o c.gsh && cmp a.gsh c.gsh", 0);
     expect("cp a.psh any && terac assemble --vsh=a.gsh --psh=any - | cmp - a.gsh", 0);
+    expect("cp a.vsh B.VSH && terac check B.VSH", 0);
     expect("terac stats --json a.gsh", 0, R"({"name": "pixel", "stage": "pixel", "alu_groups": 0,)");
 
     expect("terac assemble --vsh=a.vsh --psh=a.psh 2d-pair.h && terac a.gsh --array=mine -o b.txt", 0);
@@ -364,6 +365,10 @@ TEST_CASE_FIXTURE(Shell, "names of files, kernels, values and labels may go beyo
     expect("terac dis größe.o | terac as | cmp - größe.o && terac größe.tir -filetype=tir | terac | cmp - größe.o", 0);
     write("ü.s", ".kernel größe\n.set Ω, 3\nALU:\n x: MOV R0.x, Ω\nPUSH 終\nPOP POP_CNT(1)\n終: NOP");
     expect("terac as ü.s && sed 's/Ω/w/; s/終/end_/' ü.s | terac as | cmp - ü.o", 0);
+    write("space.tir", "kernel k(a: i32) {\na\u00A0= add a, 1\nreturn\n}");
+    write("space.s", "NOP\u3000");
+    expect("terac space.tir", 1, "space.tir:2:2: error: this is a no-break or other unusual space");
+    expect("terac space.s", 1, "space.s:1:4: error: this is a no-break or other unusual space");
     write("bad.tir", "kernel größe(a: int) {\n}");
     expect("terac bad.tir", 1, "kernel größe(a: int) {\n                ^\n");
 }
