@@ -18,6 +18,7 @@
 #include "opt/promote.h"
 #include "opt/reassociate.h"
 #include "opt/reduce.h"
+#include "opt/rejoin.h"
 #include "opt/rotate.h"
 #include "opt/unroll.h"
 #include "support/nearest.h"
@@ -97,7 +98,8 @@ constexpr Pass passes[] = {
     {"inline", 0, inline_calls},
     {"reduce", 0, alone<opt::make_reducible>},
     {"outputs", 0, gather_outputs},
-    {"promote", 0, alone<opt::promote_allocas>},  // after reduce, which passes values through allocas
+    {"promote", 0, alone<opt::promote_allocas>},      // after reduce, which passes values through allocas
+    {"rejoin", 0, alone<opt::rejoin_barrier_loops>},  // after promote, which shows what is uniform
     {"gradients", 0, alone<lower::hoist_gradients>},
     {"rotate", 2, alone<opt::rotate_loops>},
     {"images", 0, alone<lower::lower_images>},  // after promote, which shows where an image or a sampler comes from

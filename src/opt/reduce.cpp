@@ -99,9 +99,9 @@ private:
 
 class Reducer {
 public:
-    explicit Reducer(const Function& function)
+    Reducer(const Function& function, std::vector<Blocks> cycles)
         : in_(function),
-          cycles_(CycleFinder(function).run()),
+          cycles_(std::move(cycles)),
           out_(function.signature),
           doors_(function.blocks().size()),
           variables_(function.insts().size()) {}
@@ -135,6 +135,14 @@ private:
     };
 
     bool is_dispatched(Block block) const { return doors_[block].node != block.index(); }
+
+    // In a reducible function the cycles are nests. An inner loop is still entered within the same round of the outer
+    // one.
+    Door door_of(Edge edge) const {
+        const Block next = in_.target(edge);
+        const bool enters_inner_loop = !in_.is_irreducible() && doors_[next].selector != 0 && edge.from < next;
+        return enters_inner_loop ? Door{next.index()} : doors_[next];
+    }
 
     void add_labels() {
         for (const Block block : in_.blocks()) doors_[block] = {block.index()};
@@ -175,7 +183,8 @@ private:
         FlowGraph graph;
         for (const Block block : in_.blocks()) {
             graph.add_node();
-            for (const Block next : in_.successors(block)) graph.add_edge(doors_[next].node);
+            for (uint32_t side = 0; side < in_.successors(block).size(); ++side)
+                graph.add_edge(door_of({block, side}).node);
         }
         for (const Blocks& entries : cycles_) {
             graph.add_node();
@@ -246,7 +255,7 @@ private:
             if (is_dispatched(next) && !in_.params(next).empty()) {
                 labels[side] = detours[side] = out_.add_label();
             } else {
-                labels[side] = labels_[doors_[next].node];
+                labels[side] = labels_[door_of({block, side}).node];
                 arguments[side] = pass({block, side});
             }
         }
@@ -258,7 +267,7 @@ private:
         }
     }
 
-    void follow(Edge edge) { out_.jump({labels_[doors_[in_.target(edge)].node], pass(edge)}); }
+    void follow(Edge edge) { out_.jump({labels_[door_of(edge).node], pass(edge)}); }
 
     // The arguments for the door of the edge's target.
     std::vector<Value> pass(Edge edge) {
@@ -266,6 +275,7 @@ private:
         std::vector<Value> arguments = map(in_.arguments(edge), edge.from);
         if (!is_dispatched(next)) return arguments;
         for (size_t i = 0; i < arguments.size(); ++i) write(in_.params(next)[i], arguments[i]);
+        if (door_of(edge).node == next.index()) return {};
         return {out_.word(doors_[next].selector)};
     }
 
@@ -287,7 +297,11 @@ private:
 
 std::optional<Function> make_reducible(const Function& function) {
     if (!function.is_irreducible()) return {};
-    return Reducer(function).run();
+    return Reducer(function, CycleFinder(function).run()).run();
+}
+
+Function merge_loops(const Function& function, std::vector<Blocks> nests) {
+    return Reducer(function, std::move(nests)).run();
 }
 
 }  // namespace terac::opt
