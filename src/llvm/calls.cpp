@@ -91,7 +91,7 @@ TypeId FunctionTranslator::call_intrinsic(const Instruction& instruction, const 
         give(out_.constant(types_[size].leaf, constant(1) != 0 ? 0 : UINT64_MAX));
         return size;
     }
-    case Meaning::query: give(query(intrinsic.op, intrinsic.variant)); return Types::i32;
+    case Meaning::query: give(out_.source(intrinsic.op, ir::i32, intrinsic.variant)); return Types::i32;
     case Meaning::implicit_arguments:
         give(out_.source(Op::implicit, ir::Type::pointer(ir::Space::argument)));
         return types_.pointer(AddressSpace::argument);
@@ -246,14 +246,6 @@ TypeId FunctionTranslator::reduce(const Intrinsic& intrinsic) {
         for (size_t i = 0; i + step < result_.size() && (i == 0 || !is_in_order); i += 2 * step) combine(i, i + step);
     result_.resize(1);
     return element;
-}
-
-// A kernel with a required work-group size is launched with no other.
-Value FunctionTranslator::query(Op op, unsigned dimension) {
-    const uint32_t required = out_.signature().local_size[dimension];
-    if (op == Op::local_size && required != 0) return out_.word(required);
-    if (op == Op::local_id && required == 1) return out_.word(0);
-    return out_.source(op, ir::i32, dimension);
 }
 
 }  // namespace terac::llvm

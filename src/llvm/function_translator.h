@@ -106,7 +106,6 @@ private:
     TypeId call_for_pair(const Intrinsic& intrinsic);
     TypeId with_overflow(const Intrinsic& intrinsic);
     TypeId reduce(const Intrinsic& intrinsic);
-    ir::Value query(ir::Op op, unsigned dimension);
 
     // images.cpp
     TypeId call_on_image(const Instruction& instruction, const Intrinsic& intrinsic);
