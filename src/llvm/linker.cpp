@@ -95,13 +95,14 @@ std::string_view Linker::unique_name(Home home) {
 void Linker::require_agreement(Home use, Home definition) {
     const Global &wanted = at(use), &found = at(definition);
     Input &user = *inputs_[use.input], &definer = *inputs_[definition.input];
-    if (found.role == Global::Role::alias) return;
+    // Two declarations may differ: versions of LLVM do not agree on the parameters of every intrinsic.
+    if (!found.is_defined || found.role == Global::Role::alias) return;
     if (wanted.is_function() && found.is_function()) {
         const Prototype expected = user.read_prototype(use.id);
         if (agree(expected, definer.read_prototype(definition.id))) return;
     } else if (!wanted.is_function() && !found.is_function() && wanted.address_space == found.address_space) {
         const uint32_t size = types[user.read_type(use.id)].size;
-        if (size == 0 || !found.is_defined || size == types[definer.read_type(definition.id)].size) return;
+        if (size == 0 || size == types[definer.read_type(definition.id)].size) return;
     }
     const std::string here = describe(use);
     throw Error(

@@ -314,6 +314,19 @@ TEST_CASE("a declaration must agree with the definition") {
     CHECK(has(with_table("[2 x i32]"), "'shared_table' is [2 x i32] in addrspace(4) here"));
 }
 
+TEST_CASE("two inputs may declare an intrinsic as their versions of LLVM do") {
+    const File newer = caller("f", R"(
+        declare void @llvm.lifetime.start.p5(ptr addrspace(5))
+        declare i32 @f())");
+    const File older{"older.ll", R"(
+        declare void @llvm.lifetime.start.p5(i64, ptr addrspace(5))
+        define i32 @f() {
+            call void @llvm.lifetime.start.p5(i64 4, ptr addrspace(5) null)
+            ret i32 5
+        })"};
+    CHECK(has(read({newer, older}), "return 5"));
+}
+
 TEST_CASE("the kernels of all inputs are read, and each input must be LLVM's for r600") {
     const File newer = fixture("newer.22.bc"), library = fixture("library.ll");
     const std::string linked = read({newer, fixture("lines.14.bc"), caller("once", "declare i32 @once()"), library});
