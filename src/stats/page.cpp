@@ -156,7 +156,7 @@ void append_bar(std::string& out, uint32_t value, bool is_limit) {
 
 // The largest blocks, in address order. The grid has every block's figures.
 void append_blocks(std::string& out, std::vector<Block> blocks, std::string_view prefix) {
-    if (blocks.empty()) return;
+    if (blocks.size() < 2) return;
     const size_t all = blocks.size();
     std::ranges::stable_sort(blocks, std::greater{}, &Block::groups);
     blocks.resize(std::min(all, max_listed_blocks));
@@ -183,9 +183,10 @@ void append_function(std::string& out, const Measured& measured, const Chip& chi
            "><h2>", name_of(measured), "</h2><dl>");
     for (const Figure& figure : figures_of(measured))
         append(out, "<div><dt>", figure.label, "<dd>", figure.text, "</div>");
-    out += "</dl>\n";
+    out += "</dl>\n<div class=overview>";
     append_chart(out, stats, pressure, chip, prefix);
     append_blocks(out, stats.blocks, prefix);
+    out += "</div>";
     Schedule(out, stats, pressure, chip, prefix).append_grid();
     out += "</section>\n";
 }
@@ -223,8 +224,10 @@ std::string page_of(std::span<const Measured> functions, const Chip& chip, std::
                name, "</bdi> <small>on ", chip.name, "</small></h1>\n", page_legend);
     if (functions.empty()) out += "<p>This module has no kernel and no shader.\n";
     if (functions.size() > 1) append_index(out, functions);
+    out += "<main>";
     for (size_t number = 0; number < functions.size(); ++number)
         append_function(out, functions[number], chip, concat('f', number));
+    out += "</main>\n";
     return out;
 }
 

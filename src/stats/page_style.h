@@ -46,10 +46,12 @@ dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(136px, 1fr))
 dt { font-size: 11px }
 dd { margin: 0; font-size: 15px; font-weight: 600; overflow-wrap: anywhere }
 
-figure { display: grid; grid-template-columns: 44px minmax(0, calc(var(--groups) * 28px)) auto; margin: 0 0 14px }
+.overview { display: flex; flex-wrap: wrap; align-items: start; column-gap: 32px }
+figure { display: grid; grid-template-columns: 44px minmax(0, calc(var(--groups) * 28px)) auto;
+  min-width: 330px; margin: 0 0 14px }
 figure i { display: block; height: 14px; padding-right: 8px; font: 11px/12px system-ui, sans-serif; text-align: right }
 figure .tall { display: flex; flex-direction: column; justify-content: space-between; height: 56px }
-figcaption { grid-column: 2 / 4; padding-top: 4px; font-size: 12px }
+figcaption { grid-column: 2 / 4; contain: inline-size; padding-top: 4px; font-size: 12px }
 svg { width: 100%; shape-rendering: crispEdges }
 path { vector-effect: non-scaling-stroke }
 path.empty { fill: var(--empty) }
@@ -98,8 +100,8 @@ nav td { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .block b { margin-right: 8px }
 .block small { float: right; font-size: 12px; line-height: 18px }
 tr:target { outline: 2px solid var(--link); outline-offset: -2px }
-#operands:not(:checked) ~ section { --row: 19px }
-#operands:not(:checked) ~ section .grid tr:not([class]) td { font-size: 0; line-height: 0 }
+#operands:not(:checked) ~ main { --row: 19px }
+#operands:not(:checked) ~ main .grid tr:not([class]) td { font-size: 0; line-height: 0 }
 )";
 
 }  // namespace terac::stats
