@@ -15,7 +15,6 @@ constexpr uint8_t set(Flags... flags) {
 }
 
 constexpr uint8_t none = 0;
-constexpr uint8_t cache = set(Feature::vertex_cache);
 constexpr uint8_t doubles = set(Feature::fp64);
 constexpr uint8_t fused = set(Feature::fma);
 constexpr uint8_t console = set(Feature::wii_u);
@@ -30,34 +29,34 @@ constexpr uint8_t loops = set(Erratum::nested_loop_push);
 // Of the chips that share e_flags, the one that llc names comes first.
 // clang-format off
 constexpr Chip chip_table[] = {
-    // name     generation e_flags lanes stack    features                 errata
-    {"r600",    r600,      1,      64,   4, 256,  cache,                   relative | exports},
-    {"r630",    r600,      2,      32,   8, 256,  cache,                   relative | exports},
-    {"rv630",   r600,      2,      32,   8, 256,  cache,                   relative | exports},
-    {"rv635",   r600,      2,      32,   8, 256,  cache,                   relative},
-    {"rs880",   r600,      3,      16,   8, 256,  none,                    none},
-    {"rs780",   r600,      3,      16,   8, 256,  none,                    none},
-    {"rv610",   r600,      3,      16,   8, 256,  none,                    relative | exports},
-    {"rv620",   r600,      3,      16,   8, 256,  none,                    relative},
-    {"rv670",   r600,      4,      64,   4, 256,  cache | doubles,         read_mask},
-    {"rv710",   r700,      5,      32,   8, 256,  none,                    none},
-    {"rv730",   r700,      6,      32,   8, 256,  cache,                   none},
-    {"latte",   r700,      6,      64,   4, 256,  cache | console,         none},
-    {"rv770",   r700,      7,      64,   4, 256,  cache | doubles,         relative_write},
-    {"rv740",   r700,      7,      64,   4, 256,  cache | doubles,         none},
-    {"cedar",   evergreen, 8,      32,   8, 256,  none,                    stack},
-    {"palm",    evergreen, 8,      32,   8, 256,  none,                    stack},
-    {"cypress", evergreen, 9,      64,   4, 512,  cache | doubles | fused, none},
-    {"hemlock", evergreen, 9,      64,   4, 512,  cache | doubles | fused, none},
-    {"juniper", evergreen, 10,     64,   4, 512,  cache,                   none},
-    {"redwood", evergreen, 11,     64,   4, 256,  cache,                   stack},
-    {"sumo",    evergreen, 12,     64,   4, 256,  none,                    stack},
-    {"sumo2",   evergreen, 12,     64,   4, 512,  none,                    stack},
-    {"barts",   evergreen, 13,     64,   4, 512,  cache,                   stack},
-    {"caicos",  evergreen, 14,     64,   4, 256,  none,                    stack},
-    {"turks",   evergreen, 16,     64,   4, 256,  cache,                   stack},
-    {"cayman",  cayman,    15,     64,   4, 256,  doubles | fused,         loops},
-    {"aruba",   cayman,    15,     64,   4, 256,  doubles | fused,         loops},
+    // name     generation e_flags lanes stack    features         errata
+    {"r600",    r600,      1,      64,   4, 256,  none,            relative | exports},
+    {"r630",    r600,      2,      32,   8, 256,  none,            relative | exports},
+    {"rv630",   r600,      2,      32,   8, 256,  none,            relative | exports},
+    {"rv635",   r600,      2,      32,   8, 256,  none,            relative},
+    {"rs880",   r600,      3,      16,   8, 256,  none,            none},
+    {"rs780",   r600,      3,      16,   8, 256,  none,            none},
+    {"rv610",   r600,      3,      16,   8, 256,  none,            relative | exports},
+    {"rv620",   r600,      3,      16,   8, 256,  none,            relative},
+    {"rv670",   r600,      4,      64,   4, 256,  doubles,         read_mask},
+    {"rv710",   r700,      5,      32,   8, 256,  none,            none},
+    {"rv730",   r700,      6,      32,   8, 256,  none,            none},
+    {"latte",   r700,      6,      64,   4, 256,  console,         none},
+    {"rv770",   r700,      7,      64,   4, 256,  doubles,         relative_write},
+    {"rv740",   r700,      7,      64,   4, 256,  doubles,         none},
+    {"cedar",   evergreen, 8,      32,   8, 256,  none,            stack},
+    {"palm",    evergreen, 8,      32,   8, 256,  none,            stack},
+    {"cypress", evergreen, 9,      64,   4, 512,  doubles | fused, none},
+    {"hemlock", evergreen, 9,      64,   4, 512,  doubles | fused, none},
+    {"juniper", evergreen, 10,     64,   4, 512,  none,            none},
+    {"redwood", evergreen, 11,     64,   4, 256,  none,            stack},
+    {"sumo",    evergreen, 12,     64,   4, 256,  none,            stack},
+    {"sumo2",   evergreen, 12,     64,   4, 512,  none,            stack},
+    {"barts",   evergreen, 13,     64,   4, 512,  none,            stack},
+    {"caicos",  evergreen, 14,     64,   4, 256,  none,            stack},
+    {"turks",   evergreen, 16,     64,   4, 256,  none,            stack},
+    {"cayman",  cayman,    15,     64,   4, 256,  doubles | fused, loops},
+    {"aruba",   cayman,    15,     64,   4, 256,  doubles | fused, loops},
 };
 // clang-format on
 

@@ -14,8 +14,7 @@ constexpr unsigned generation_count = 4;
 enum class Feature : uint8_t {
     fp64 = 1,
     fma = 2,
-    vertex_cache = 4,
-    wii_u = 8,  // its resources are numbered as that console's library binds them
+    wii_u = 4,  // its resources are numbered as that console's library binds them
 };
 
 enum class Erratum : uint8_t {

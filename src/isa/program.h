@@ -32,7 +32,6 @@ constexpr uint16_t kcache_size = 32;
 constexpr uint16_t constant_file = 256;  // R600 and R700, in place of sets 2 and 3
 constexpr uint16_t queue_a = 219, queue_b = 220;
 constexpr uint16_t queue_a_pop = 221, queue_b_pop = 222;  // either pops both queues, after the group
-constexpr uint16_t lds_direct_a = 223, lds_direct_b = 224;
 constexpr uint16_t mask_high = 229, mask_low = 230;
 constexpr uint16_t hardware_wave_id = 231, simd_id = 232, engine_id = 233;
 constexpr uint16_t wave_in_group = 235, waves_in_group = 236;

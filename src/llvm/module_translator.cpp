@@ -54,7 +54,8 @@ void describe_kernel(const Types& types, const Prototype& prototype, ir::Signatu
     if (prototype.result != Types::void_) throw Error(signature.position, "a kernel cannot return a value");
     for (const Prototype::Parameter& parameter : prototype.parameters) {
         signature.parameters.push_back(kernel_parameter(types, parameter, signature.position));
-        if (!parameter.name.empty() && parameter.name[0] > '9') signature.parameters.back().name = parameter.name;
+        if (!parameter.name.empty() && static_cast<uint8_t>(parameter.name[0]) > '9')
+            signature.parameters.back().name = parameter.name;
     }
     signature.local_size = prototype.required_size;
     const auto [x, y, z] = prototype.required_size;
