@@ -13,6 +13,7 @@ namespace terac {
 namespace {
 
 namespace fs = std::filesystem;
+using host::path_of;
 
 constexpr unsigned max_links = 40;
 
@@ -34,7 +35,7 @@ File open_unbuffered(const fs::path& path, host::Access access) {
 
 std::string read_all(std::FILE* file, const std::string& path) {
     std::error_code unknown;
-    const uintmax_t expected = fs::file_size(path, unknown);
+    const uintmax_t expected = fs::file_size(path_of(path), unknown);
     // One byte more than a file's size lets a single read find its end. A pipe has no size, and the room doubles.
     std::string bytes(unknown || file == stdin ? 1 << 16 : expected + 1, '\0');
     size_t size = 0;
@@ -72,13 +73,13 @@ std::error_code replace(const fs::path& path, bool exists, std::string_view byte
 
 // Renaming would put a file in the place of a link, a pipe or a device. So a link is followed to its file, and the
 // others are written through, as is a link such as /dev/stdout, which stands for a stream that is already open.
-std::error_code write_at(const std::string& name, std::string_view bytes) {
-    fs::path path = name;
+std::error_code write_at(fs::path path, std::string_view bytes) {
     for (unsigned links = 0; links < max_links && !host::names_device(path); ++links) {
         std::error_code error;
         const fs::file_status status = fs::symlink_status(path, error);
         if (error || is_regular_file(status)) return replace(path, !error, bytes);
-        if (!is_symlink(status) || path.string().starts_with("/dev/") || path.string().starts_with("/proc/")) break;
+        const std::string text = host::text_of(path);
+        if (!is_symlink(status) || text.starts_with("/dev/") || text.starts_with("/proc/")) break;
         path = path.parent_path() / fs::read_symlink(path, error);
         if (error) return error;
     }
@@ -89,7 +90,7 @@ std::error_code write_at(const std::string& name, std::string_view bytes) {
 
 const Source& read_file(Sources& sources, const std::string& path) {
     if (path == "-") return sources.add("<stdin>", read_all(stdin, path));
-    const File file = open_unbuffered(path, host::Access::read);
+    const File file = open_unbuffered(path_of(path), host::Access::read);
     if (!file) fail("read", path, std::strerror(errno));
     return sources.add(path, read_all(file.get(), path));
 }
@@ -97,7 +98,7 @@ const Source& read_file(Sources& sources, const std::string& path) {
 void write_file(const std::string& path, std::string_view bytes) {
     if (path == "-") {
         if (!write_all(stdout, bytes)) fail("write", "<stdout>", std::strerror(errno));
-    } else if (const std::error_code error = write_at(path, bytes)) {
+    } else if (const std::error_code error = write_at(path_of(path), bytes)) {
         fail("write", path, error.message());
     }
 }
@@ -108,18 +109,19 @@ void write_file(const std::string& path, std::span<const uint8_t> bytes) {
 
 void make_folder(const std::string& path) {
     std::error_code error;
-    fs::create_directories(path, error);
+    fs::create_directories(path_of(path), error);
     if (error) fail("make the folder", path, error.message());
 }
 
 bool file_exists(const std::string& path) {
     std::error_code unknown;
-    return fs::exists(path, unknown);
+    return fs::exists(path_of(path), unknown);
 }
 
 bool is_same_file(const std::string& path, const std::string& other) {
     std::error_code unknown;
-    return path != "-" && other != "-" && fs::equivalent(path, other, unknown) && fs::is_regular_file(path, unknown);
+    return path != "-" && other != "-" && fs::equivalent(path_of(path), path_of(other), unknown) &&
+           fs::is_regular_file(path_of(path), unknown);
 }
 
 bool input_is_device() {
@@ -136,7 +138,7 @@ std::string_view without_extension(std::string_view path) {
 }
 
 std::string path_beside(std::string_view file, std::string_view path) {
-    return (fs::path(file).parent_path() / path).string();
+    return host::text_of(path_of(file).parent_path() / path_of(path));
 }
 
 }  // namespace terac

@@ -24,9 +24,16 @@ void prepare_streams() {
 std::vector<std::string> arguments(int count, char** /*words*/) {
     wchar_t** const wide = CommandLineToArgvW(GetCommandLineW(), &count);
     std::vector<std::string> words;
-    for (int i = 1; wide && i < count; ++i) words.push_back(std::filesystem::path(wide[i]).string());
+    for (int i = 1; wide && i < count; ++i) words.push_back(text_of(wide[i]));
     LocalFree(wide);
     return words;
+}
+
+std::filesystem::path path_of(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
+std::string text_of(const std::filesystem::path& path) {
+    const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
 }
 
 // The system's C library has no "x" mode.
@@ -53,6 +60,9 @@ void prepare_streams() {
 }
 
 std::vector<std::string> arguments(int count, char** words) { return {words + std::min(count, 1), words + count}; }
+
+std::filesystem::path path_of(std::string_view text) { return text; }
+std::string text_of(const std::filesystem::path& path) { return path.native(); }
 
 std::FILE* open(const std::filesystem::path& path, Access access) {
     return std::fopen(path.c_str(), access == Access::read ? "rb" : access == Access::write ? "wb" : "wbx");

@@ -22,6 +22,9 @@ void prepare_streams();
 // The words after the program's name.
 std::vector<std::string> arguments(int count, char** words);
 
+std::filesystem::path path_of(std::string_view text);
+std::string text_of(const std::filesystem::path& path);
+
 enum class Access : uint8_t { read, write, create };
 
 // In binary mode. Null on failure, with errno set; `create` fails if the file exists.

@@ -101,25 +101,25 @@ void time_formats(Timer& timer, const fs::path& source) {
     print_rate("--html", object, timer.best({"stats", "--html", object, "-o", as(".html")}), lines, "listing lines");
 }
 
-// Calls one function of the C API on a file for a fifth of a second, and prints the least CPU time of a call.
+// Calls one function of the C API on a file for a fifth of a second, and prints the mean CPU time of a call.
 template <class Call>
 bool print_call_rate(const char* name, const fs::path& path, const Settings& settings, Call call) {
     const std::string bytes = read_whole_file(path), chip(settings.chip().name);
     const terac_input input{path.c_str(), bytes.data(), bytes.size()};
     terac_options options = TERAC_DEFAULT_OPTIONS;
     options.chip = chip.c_str();
-    double least = INFINITY;
-    for (const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 5; std::clock() < end;) {
-        const std::clock_t start = std::clock();
+    const std::clock_t start = std::clock();
+    unsigned calls = 0;
+    for (; calls == 0 || std::clock() - start < CLOCKS_PER_SEC / 5; ++calls) {
         const terac_result* result = call(&input, &options);
         const bool succeeded = result->status == TERAC_OK;
         if (!succeeded) std::fputs(result->log, stdout);
         terac_free(result);
         if (!succeeded) return false;
-        least = std::min(least, double(std::clock() - start) / CLOCKS_PER_SEC);
     }
-    std::printf("%-34s%10.2f%10s  (%.1f calls a second)\n", concat("API ", name, ' ', path.filename().string()).c_str(),
-                1000 * least, "", 1 / least);
+    const double seconds = double(std::clock() - start) / CLOCKS_PER_SEC;
+    std::printf("%-8s%-26s%10.3f%10s  (%.1f calls a second)\n", name, path.filename().c_str(), 1000 * seconds / calls,
+                "", calls / seconds);
     return true;
 }
 
@@ -128,9 +128,9 @@ bool time_api(const Settings& settings, const fs::path& source) {
     const auto as = [&](const char* extension) { return fs::path(source).replace_extension(extension); };
     const auto compile = [](auto* input, auto* options) { return terac_compile(input, 1, options); };
     const ProcessResult result = run_in_child([&] {
-        const bool succeeded = print_call_rate("compile", source, settings, compile) &&
-                               print_call_rate("dis", as(".o"), settings, terac_disassemble) &&
-                               print_call_rate("as", as(".s"), settings, terac_assemble);
+        const bool succeeded = print_call_rate("API", source, settings, compile) &&
+                               print_call_rate("API dis", as(".o"), settings, terac_disassemble) &&
+                               print_call_rate("API as", as(".s"), settings, terac_assemble);
         std::fflush(stdout);
         return succeeded ? 0 : 1;
     });
