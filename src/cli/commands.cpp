@@ -64,7 +64,7 @@ void compile_command(Invocation& invocation) {
 void assemble_command(Invocation& invocation) {
     Options& options = invocation.options;
     FileType type = file_type_of(options, options.output);
-    if (!is_for_wii_u(type)) type = FileType::object;
+    if (type == FileType::listing || type == FileType::tir) type = FileType::object;
     const std::string path = output_path(options, type);
     name_array(options, type, path);
     invocation.write(path, driver::assemble(invocation, invocation.read(options.operands[0]), type, options));

@@ -16,8 +16,6 @@ enum class InputKind : uint8_t { ir, listing, object };
 // In the order of the C API's terac_file_type.
 enum class FileType : uint8_t { object, listing, tir, none, gsh, c_array, clover, clover32 };
 
-constexpr bool is_for_wii_u(FileType type) { return type == FileType::gsh || type == FileType::c_array; }
-
 struct Options {
     CompileOptions compiler;              // its chip holds for listings and objects too
     std::optional<InputKind> input_kind;  // else each input's name and first bytes tell
