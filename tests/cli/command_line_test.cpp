@@ -372,3 +372,10 @@ TEST_CASE_FIXTURE(Shell, "names of files, kernels, values and labels may go beyo
     write("bad.tir", "kernel größe(a: int) {\n}");
     expect("terac bad.tir", 1, "kernel größe(a: int) {\n                ^\n");
 }
+
+TEST_CASE_FIXTURE(Shell, "the manual page has an entry for each command and option of the help, and no other") {
+    expect(R"(terac --help | sed -nE 's/^  (terac [a-z]+|-O|--?[a-z-]+).*/\1/p' | sort -u >help
+              sed -n '/^[.]TP/{n;p;}' ')" TERAC_ROOT R"(/docs/terac.1' | sed 's/\\-/-/g' |
+                  grep -oE 'fB(terac [a-z]+|-O|--?[a-z-]+)' | cut -c3- | sort -u | diff help - && cat help)",
+           0, "terac stats\n");
+}
