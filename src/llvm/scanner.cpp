@@ -32,7 +32,9 @@ std::string unescape(std::string_view text) {
 }
 
 Scanner::Scanner(const Source& source)
-    : source_(source), at_(after_blanks(source.text().data())), end_(source.bytes().data() + source.bytes().size()) {}
+    : source_(source),
+      at_(after_blanks(std::to_address(source.text().begin()))),
+      end_(source.bytes().data() + source.bytes().size()) {}
 
 const char* Scanner::after_blanks(const char* letter) {
     if (letter[0] == '\n' && letter[1] == ' ' && letter[2] == ' ') letter += 3;  // from one instruction to the next

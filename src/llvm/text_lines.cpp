@@ -30,6 +30,11 @@ size_t number_after(std::string_view text, std::string_view mark) {
     return number;
 }
 
+// From the start of `first` up to that of `next`, which is later in the same text.
+std::string_view span_of(std::string_view first, std::string_view next) {
+    return {std::to_address(first.begin()), std::to_address(next.begin())};
+}
+
 std::string_view take_line(std::string_view& text) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -60,7 +65,7 @@ void TextLines::index() {
         const std::string_view line = take_line(rest);
         if (line.starts_with('!')) nodes_[digits_of(line.substr(1))] = line;
         if (line.starts_with("define")) functions_.push_back(line);
-        if (line.starts_with('}') && !functions_.empty()) functions_.back() = {functions_.back().data(), line.data()};
+        if (line.starts_with('}') && !functions_.empty()) functions_.back() = span_of(functions_.back(), line);
     }
 }
 
@@ -103,7 +108,7 @@ Place TextLines::find(Position position) {
     std::string_view rest = from;
     std::string_view line = take_line(rest);
     if (end < rest.data()) return place_of(after(line, "!dbg !"));
-    rest = {rest.data(), end};
+    rest = rest.substr(0, static_cast<size_t>(end - rest.data()));
     Place place = line.find("= alloca ") != npos ? declaration_of(line, rest) : Place{};
     for (unsigned ahead = 0; place.line == 0 && ahead < max_lines_ahead; ++ahead, line = take_line(rest))
         if (line.find("@llvm.dbg.") == npos) place = place_of(after(line, "!dbg !"));

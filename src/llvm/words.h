@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -47,12 +48,12 @@ class Vocabulary {
 public:
     constexpr explicit Vocabulary(const Named<Value> (&rows)[count]) {
         slots_.fill(vacant);
-        for (uint8_t row = 0; row < count; ++row) {
+        for (size_t row = 0; row < count; ++row) {
             rows_[row] = rows[row];
-            keys_[row] = Word::at(rows[row].name.data()).key;
+            keys_[row] = Word::at(std::to_address(rows[row].name.begin())).key;
             size_t slot = slot_of(keys_[row]);
             while (slots_[slot] != vacant) slot = (slot + 1) % slot_count;
-            slots_[slot] = row;
+            slots_[slot] = static_cast<uint8_t>(row);
         }
     }
 
