@@ -62,7 +62,7 @@ Operand modified(Operand operand, Operand modifiers) {
 }  // namespace
 
 Selection::Selection(const ir::Function& function, const isa::Chip& target)
-    : in(function), chip(target), uses(function), vars_(function.insts().size()) {
+    : in(function), chip(target), uses(function.uses()), vars_(function.insts().size()) {
     out.variables.reserve(function.insts().size());
     out.stage = in.signature.stage;
     if (in.signature.is_shader()) {

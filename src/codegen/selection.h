@@ -73,7 +73,7 @@ public:
 
     const ir::Function& in;
     const isa::Chip& chip;
-    const ir::Uses uses;
+    const ir::Uses& uses;
     Function out;
 
 private:

@@ -52,11 +52,16 @@ Result alone(const ir::Function& function, Context&) {
     return pass(function);
 }
 
-Result inline_calls(const ir::Function&, Context& context) {
-    Result kernel = opt::inline_calls(context.target.module, context.kernel);
-    kernel->signature.max_work_group = context.target.arguments.signature.max_work_group;
-    check_graphics(*kernel);
-    if (kernel->signature.is_shader()) lower::bind_interface(kernel->signature, context.target.chip);
+Result inline_calls(const ir::Function& function, Context& context) {
+    const uint32_t max_work_group = context.target.arguments.signature.max_work_group;
+    const ir::Signature& signature = function.signature;
+    Result kernel;
+    if (function.contains(ir::Op::call) || signature.is_shader() || signature.max_work_group != max_work_group) {
+        kernel = opt::inline_calls(context.target.module, context.kernel);
+        kernel->signature.max_work_group = max_work_group;
+    }
+    check_graphics(kernel ? *kernel : function);
+    if (signature.is_shader()) lower::bind_interface(kernel->signature, context.target.chip);
     return kernel;
 }
 
@@ -140,24 +145,25 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     Remarks unwanted;
     Context context{
         id, {chip, max_gprs, module, tables, arguments}, options, options.remarks ? *options.remarks : unwanted};
-    ir::Function function;
+    Result latest;
+    const ir::Function* function = &module.functions[id];
     for (const Pass& pass : passes) {
         if (pass.level > options.level || std::ranges::count(options.disabled, pass.name) != 0) continue;
-        if (Result result = pass.run(function, context)) function = std::move(*result);
+        if (Result result = pass.run(*function, context)) function = &latest.emplace(std::move(*result));
         stopwatch.lap(pass.name);
-        if (pass.name == options.print_after) log += ir::print(module, function);
+        if (pass.name == options.print_after) log += ir::print(module, *function);
         if (!options.verify) continue;
-        ir::verify(module, function);
+        ir::verify(module, *function);
         stopwatch.lap("verify");
     }
 
     isa::Kernel kernel{
         .name = signature.name, .signature = std::move(arguments.signature), .position = signature.position};
     kernel.stage = signature.stage;
-    kernel.interface = function.signature.interface;
+    kernel.interface = function->signature.interface;
     kernel.resources.lds_bytes = context.frame.lds_bytes;
     if (options.trace_schedule) append(log, "kernel ", kernel.name, '\n');
-    codegen::generate(function,
+    codegen::generate(*function,
                       {chip, max_gprs, context.frame.register_rows, context.frame.scratch_rows, options.direction,
                        options.trace_schedule ? &log : nullptr, options.level == 0 && !options.trace_schedule},
                       stopwatch, kernel);

@@ -35,7 +35,17 @@ Type result_type(Op op, Type first, Type second) {
 
 // Older values come first and constants last, so that a rule has one order to match and twins look alike.
 void put_in_order(Op op, Type type, Value& a, Value& b) {
-    if (info(op).trait == commutes && b < a && is_variable(b) && !type.is_pointer()) std::swap(a, b);
+    if (info(op).trait != commutes || type.is_pointer()) return;
+    const bool are_swapped = b < std::min(a, first_constant);
+    const Value first = are_swapped ? b : a;
+    b = are_swapped ? a : b;
+    a = first;
+}
+
+// The latest variable among them, if there is one. As signed numbers, all else lies below the variables.
+Value latest_of(const Operands& operands) {
+    const auto rank = [&](size_t index) { return static_cast<int32_t>(operands[index].index()); };
+    return Value(static_cast<uint32_t>(std::max({rank(0), rank(1), rank(2)})));
 }
 
 }  // namespace
@@ -58,7 +68,8 @@ Builder::Builder(const Function& old) : function_(old.signature) {
 
 void Builder::begin_entry(size_t expected_insts) {
     function_.insts_.reserve(expected_insts);
-    function_.fields_.reserve(expected_insts * 2);
+    function_.fields_.reserve(expected_insts * 3);
+    seats_.reserve(expected_insts);
     position_ = function_.signature.position;
     param_types_.reserve(expected_insts / 4);
     param_values_.reserve(expected_insts / 4);
@@ -75,57 +86,68 @@ Value Builder::append(const Inst& inst, Values fields) {
     added.first_field = static_cast<uint32_t>(function_.fields_.size());
     added.field_count = static_cast<uint32_t>(fields.size());
     for (const Value field : fields) function_.fields_.push_back(field);
+    function_.ops_[static_cast<size_t>(inst.op)] = true;
+    seats_.emplace_back();
     return value;
 }
 
-// Whether it is vacant, or holds a twin.
-bool Builder::admits(Numbered bucket, const Inst& inst, Values fields) const {
-    if (!bucket.value) return true;
-    const Inst& other = function_[bucket.value];
-    return other.op == inst.op && other.immediate == inst.immediate && other.type.agrees_with(inst.type) &&
-           std::equal(fields.begin(), fields.end(), function_.fields(bucket.value).begin(), std::equal_to{});
+bool Builder::is_twin(Value other, const Inst& inst, const Operands& operands) const {
+    const Inst& known = function_[other];
+    const Operands theirs = function_.operands(other);
+    const uint32_t difference = (theirs[0].index() ^ operands[0].index()) | (theirs[1].index() ^ operands[1].index()) |
+                                (theirs[2].index() ^ operands[2].index()) | (known.immediate ^ inst.immediate) |
+                                (static_cast<uint32_t>(known.op) ^ static_cast<uint32_t>(inst.op));
+    return difference == 0 && known.type.agrees_with(inst.type);
 }
 
-// Operands are mostly recent, so their seats are in the cache, which a large function's hash table is not. No seat is
-// ever vacated, so twins find the same one.
-Builder::Numbered* Builder::seat_of(const Inst& inst, Values fields) {
-    for (const Value field : fields) {
-        if (!field) continue;
-        std::vector<Numbered>& seats = is_variable(field) ? variable_seats_ : constant_seats_;
-        const size_t index = field.index() % first_constant.index();
-        if (index >= seats.size())
-            seats.resize(std::max(2 * index + 32,
-                                  is_variable(field) ? function_.insts_.capacity() : function_.constants_.size()));
-        if (admits(seats[index], inst, fields)) return &seats[index];
-    }
-    return nullptr;
+bool Builder::dominates_here(Value value) const {
+    const auto& blocks = function_.blocks_;
+    if (value >= blocks.back().first) return true;
+    const Block home(std::ranges::upper_bound(blocks, value, {}, &BlockInfo::first) - blocks.begin() - 1);
+    return !function_.irreducible_ && dominators_.dominates(home, current());
 }
 
-Builder::Numbered& Builder::bucket_of(const Inst& inst, Values fields) {
+// The one that holds a twin, or else a vacant one.
+Value& Builder::bucket_of(const Inst& inst, const Operands& operands) {
     uint64_t hash = static_cast<uint64_t>(inst.op) << 32 | inst.immediate;
-    for (const Value field : fields) hash = hash * 0x100000001B3 + field.index();
+    for (const Value operand : operands) hash = hash * 0x100000001B3 + operand.index();
     for (size_t probe = hash_mix(0, hash);; ++probe)
-        if (Numbered& bucket = buckets_[probe & (buckets_.size() - 1)]; admits(bucket, inst, fields)) return bucket;
+        if (Value& bucket = buckets_[probe & (buckets_.size() - 1)]; !bucket || is_twin(bucket, inst, operands))
+            return bucket;
 }
 
-// A twin that does not dominate this place loses its bucket: blocks come in an order that seldom returns to it.
-Value Builder::number(const Inst& inst, Values fields) {
-    if (numbered_count_ * 2 >= buckets_.size()) {
-        const size_t size = std::max(buckets_.size() * 4, std::bit_ceil(function_.insts_.capacity() / 4));
-        for (const Numbered old : std::exchange(buckets_, std::vector<Numbered>(size)))
-            if (old.value) bucket_of(function_[old.value], function_.fields(old.value)) = old;
+Value& Builder::hashed(const Inst& inst, const Operands& operands) {
+    if (hashed_count_ * 2 >= buckets_.size()) {
+        const size_t size = std::max(buckets_.size() * 4, std::bit_ceil(function_.insts_.capacity() / 2));
+        for (const Value old : std::exchange(buckets_, std::vector<Value>(size)))
+            if (old) bucket_of(function_[old], function_.operands(old)) = old;
     }
-    Numbered* const seat = seat_of(inst, fields);
-    Numbered& bucket = seat ? *seat : bucket_of(inst, fields);
-    if (!bucket.value) {
-        numbered_count_ += seat ? 0 : 1;
-    } else if (function_.irreducible_ ? bucket.block == current() : dominators_.dominates(bucket.block, current())) {
-        Flags& flags = function_.insts_[bucket.value].flags;
+    Value& bucket = bucket_of(inst, operands);
+    hashed_count_ += bucket ? 0 : 1;
+    return bucket;
+}
+
+// The latest operand is mostly recent, so its seat is vacant and in the cache, which a large function's hash table is
+// not. No seat is ever vacated, so twins find the same one. A twin that does not dominate this place gives way: blocks
+// come in an order that seldom returns to it.
+Value Builder::number(const Inst& inst, const Operands& operands) {
+    const Value latest = latest_of(operands);
+    const bool has_seat = is_variable(latest) && (!seats_[latest] || is_twin(seats_[latest], inst, operands));
+    Value& known = has_seat ? seats_[latest] : hashed(inst, operands);
+    if (known && dominates_here(known)) {
+        Flags& flags = function_.insts_[known].flags;
         flags = flags & inst.flags;
-        return bucket.value;
+        return known;
     }
-    bucket = {append(inst, fields), current()};
-    return bucket.value;
+    const Value value = known = function_.insts_.next_id();
+    function_.insts_.push_back(inst);
+    function_.insts_.back().position = position_;
+    function_.insts_.back().first_field = static_cast<uint32_t>(function_.fields_.size());
+    function_.fields_.push_back(operands[0]);
+    function_.fields_.push_back(operands[1]);
+    function_.fields_.push_back(operands[2]);
+    seats_.emplace_back();
+    return value;
 }
 
 Value Builder::emit(Op op, Value a, Value b, Value c, Flags flags) {
@@ -135,21 +157,20 @@ Value Builder::emit(Op op, Value a, Value b, Value c, Flags flags) {
 Value Builder::emit(Op op, Type type, Value a, Value b, Value c, Flags flags) {
     put_in_order(op, type, a, b);
     const Operation operation{op, type, {a, b, c}, flags};
-    const Values operands(operation.operands.data(), arity(op));
-    if (!function_.is_folded_) return number({.op = op, .type = type, .flags = flags, .ones = type.mask()}, operands);
-    if (!is_variable(a) && !is_variable(b) && !is_variable(c) && info(op).trait != approximate) {
+    Inst inst{.op = op, .type = type, .flags = flags, .field_count = arity(op), .ones = type.mask()};
+    if (!function_.is_folded_) return number(inst, operation.operands);
+    if (!is_variable(latest_of(operation.operands)) && info(op).trait != approximate) {
         const auto bits = [&](Value value) { return function_.constant(value).value_or(0); };
         return constant(type, evaluate(op, type, function_.type(a), bits(a), bits(b), bits(c)));
     }
     if (const Value simpler = fold(*this, operation)) return simpler;
-    const uint64_t ones = possible_ones(function_, operation);
-    if (ones == 0) return constant(type, 0);
-    return number({.op = op, .type = type, .flags = flags, .ones = ones}, operands);
+    inst.ones = possible_ones(function_, operation);
+    return inst.ones == 0 ? constant(type, 0) : number(inst, operation.operands);
 }
 
-Value Builder::repeat(const Inst& like, std::array<Value, 3> operands) {
+Value Builder::repeat(const Inst& like, Operands operands) {
     put_in_order(like.op, like.type, operands[0], operands[1]);
-    return number(like, {operands.data(), like.field_count});
+    return number(like, operands);
 }
 
 Value Builder::resize(Value a, Type to) {
@@ -167,6 +188,7 @@ Value Builder::source(Op op, Type type, uint32_t immediate) {
     if (required != 0 && op == Op::local_size) return constant(type, required);
     const uint64_t ones = required == 1 ? 0 : possible_ones(function_.signature, op);
     if (ones == 0) return constant(type, 0);
+    function_.ops_[static_cast<size_t>(op)] = true;
     return number({.op = op, .type = type, .immediate = immediate, .ones = ones}, {});
 }
 
@@ -186,7 +208,8 @@ Value Builder::append_access(Inst inst, const Access& access, Values data) {
     inst.immediate = access.address.offset;
     inst.ones = inst.type.mask();
     const std::array address{access.address.base, access.address.index};
-    const Value value = is_repeatable(inst) ? number(inst, address) : append(inst, address);
+    if (is_repeatable(inst)) return copy(inst, address);
+    const Value value = append(inst, address);
     for (const Value element : data) function_.fields_.push_back(element);
     function_.insts_[value].field_count += static_cast<uint32_t>(data.size());
     return value;
@@ -238,7 +261,12 @@ Value Builder::copy(const Inst& like, Values fields) {
         return emit(like.op, like.type, fields[0], field(1), field(2), like.flags);
     }
     if (fields.empty() && like.results == 1 && like.op != Op::alloca) return source(like.op, like.type, like.immediate);
-    if (is_repeatable(like)) return number(like, fields);
+    if (is_repeatable(like)) {
+        Inst load = like;
+        load.field_count = 2;
+        function_.ops_[static_cast<size_t>(Op::load)] = true;
+        return number(load, {fields[0], fields[1]});
+    }
     const Value first = append(like, fields);
     for (unsigned k = 1; k < like.results; ++k) append_result(first, like.type);
     return first;
@@ -269,6 +297,7 @@ Values Builder::begin(Label label, bool is_loop) {
         // The block before jumps here and nothing else does, so it goes on.
         function_.fields_.resize(function_.insts_.back().first_field);
         function_.insts_.pop_back();
+        seats_.pop_back();
         exits_.back() = {};
         is_open_ = true;
         return values;
@@ -350,6 +379,7 @@ Function Builder::finish() && {
             function_.edges_[target.first_edge + target.edge_count++] = {block, side};
         }
     }
+    function_.uses_ = Uses(function_);
     return std::move(function_);
 }
 

@@ -58,7 +58,7 @@ public:
     // Any arithmetic; conversions need this one.
     Value emit(Op op, Type type, Value a, Value b = {}, Value c = {}, Flags flags = Flags::none);
     // `like` once more, on operands that look to the folder as its own did.
-    Value repeat(const Inst& like, std::array<Value, 3> operands);
+    Value repeat(const Inst& like, Operands operands);
     Value not_(Value a) { return emit(Op::xor_, a, ~uint64_t{0}); }
     Value select(Value condition, Value a, Value b) { return emit(Op::select, condition, a, b); }
     // Zero-extends, truncates or reinterprets, as the types ask. Either may be a pointer.
@@ -106,10 +106,6 @@ private:
         Block dominator;  // of the sources of its edges so far
         Block block;
     };
-    struct Numbered {
-        Value value;
-        Block block;
-    };
 
     Block current() const { return function_.blocks_.next_id() - 1; }
     void begin_entry(size_t expected_insts);
@@ -119,10 +115,11 @@ private:
     Value append(const Inst& inst, Values fields);
     Value append_access(Inst inst, const Access& access, Values data);
     void append_result(Value first, Type type);
-    Value number(const Inst& inst, Values fields);
-    bool admits(Numbered bucket, const Inst& inst, Values fields) const;
-    Numbered* seat_of(const Inst& inst, Values fields);
-    Numbered& bucket_of(const Inst& inst, Values fields);
+    Value number(const Inst& inst, const Operands& operands);
+    bool is_twin(Value other, const Inst& inst, const Operands& operands) const;
+    bool dominates_here(Value value) const;
+    Value& bucket_of(const Inst& inst, const Operands& operands);
+    Value& hashed(const Inst& inst, const Operands& operands);
 
     Function function_;
     Position position_;
@@ -133,9 +130,10 @@ private:
     std::vector<Type> param_types_;
     // Before its label is begun, the argument that all edges agree on, if any; afterwards, what stands for it.
     std::vector<Value> param_values_;
-    // Each variable and each constant has a seat for one of its users. Only the rest are hashed.
-    std::vector<Numbered> variable_seats_, constant_seats_, buckets_;
-    size_t numbered_count_ = 0;
+    // Each variable has a seat for one instruction whose latest operand it is. Only the rest are hashed.
+    IdVector<Value, Value> seats_;
+    std::vector<Value> buckets_;
+    size_t hashed_count_ = 0;
 };
 
 }  // namespace terac::ir

@@ -6,11 +6,13 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ir/op.h"
+#include "ir/uses.h"
 #include "ir/value.h"
 #include "support/error.h"
 #include "support/kernel_images.h"
@@ -36,11 +38,11 @@ struct Inst {
     uint32_t alignment() const { return 1U << align_log2; }
 };
 
-// Arithmetic that is not an instruction yet. Operands that it does not have are absent.
+// Arithmetic that is not an instruction yet.
 struct Operation {
     Op op;
     Type type;
-    std::array<Value, 3> operands;
+    Operands operands;
     Flags flags = Flags::none;
 };
 
@@ -102,6 +104,9 @@ public:
     bool is_defined() const { return !blocks_.empty(); }
     // Whether a cycle can be entered at two places. Such a function is fit only to be interpreted or made reducible.
     bool is_irreducible() const { return irreducible_; }
+    // Whether it has such an instruction, live or dead. It keeps no record of arithmetic.
+    bool contains(Op op) const { return ops_[static_cast<size_t>(op)]; }
+    const Uses& uses() const { return uses_; }
 
     const Inst& operator[](Value variable) const { return insts_[variable]; }
     const BlockInfo& operator[](Block block) const { return blocks_[block]; }
@@ -121,6 +126,10 @@ public:
     Values fields(Value inst) const { return {fields_.data() + insts_[inst].first_field, insts_[inst].field_count}; }
     // Operand `index` of an instruction that has no address.
     Value operand(Value inst, unsigned index) const { return fields_[insts_[inst].first_field + index]; }
+    Operands operands(Value arithmetic) const {
+        const Value* first = &fields_[insts_[arithmetic].first_field];
+        return {first[0], first[1], first[2]};
+    }
     Address address(Value access) const { return {operand(access, 0), operand(access, 1), insts_[access].immediate}; }
     // The operands of a store or an atomic that follow the address.
     Values data(Value access) const { return fields(access).subspan(2); }
@@ -162,6 +171,8 @@ private:
     std::vector<Value> fields_;
     std::vector<Edge> edges_;
     Constants constants_;
+    Uses uses_;
+    std::bitset<std::size(op_table)> ops_;
     bool irreducible_ = false;
     bool is_folded_ = true;
 };

@@ -5,7 +5,8 @@
 namespace terac::ir {
 
 Rewriter::Rewriter(const Function& function)
-    : in(function), uses(function), out(function), map_(function.insts().size()), labels_(function.blocks().size()) {
+    : in(function), uses(function.uses()), out(function), map_(function.insts().size() + 1), labels_(function.blocks().size()) {
+    map_.back().looks_the_same = true;
     for (const Value param : in.params(entry_block)) bind(param, param);
 }
 
@@ -62,28 +63,28 @@ Access Rewriter::access(Value inst) const {
 
 void Rewriter::copy_arithmetic(Value inst) {
     const Inst& old = in[inst];
-    std::array<Value, 3> operands;
-    bool looks_the_same = true, has_new_constant = false;
-    for (unsigned i = 0; i < old.field_count; ++i) {
-        operands[i] = in.operand(inst, i);
-        if (!is_variable(operands[i])) continue;
-        const Mapped mapped = map_[operands[i]];
-        operands[i] = mapped.value;
-        looks_the_same &= mapped.looks_the_same;
-        has_new_constant |= !is_variable(mapped.value);
-    }
+    const Operands before = in.operands(inst);
+    const Value no_variable(in.insts().size());
+    bool looks_the_same = true;
+    const auto mapped = [&](const Value& operand) {
+        const Mapped& entry = map_[std::min(operand, no_variable)];
+        looks_the_same &= entry.looks_the_same;
+        return *std::array{&operand, &entry.value}[is_variable(operand)];
+    };
+    const Operands operands{mapped(before[0]), mapped(before[1]), mapped(before[2])};
     if (looks_the_same && operands[0] != operands[1]) {
         map_[inst] = {out.repeat(old, operands), true};
         return;
     }
     const Value value = out.emit(old.op, old.type, operands[0], operands[1], operands[2], old.flags);
+    const bool has_new_constant =
+        std::ranges::count_if(operands, is_variable) != std::ranges::count_if(before, is_variable);
     const auto is_unfolded = [&] { return std::ranges::count(operands, out.function().operand(value, 0)) != 0; };
     map_[inst] = {value, !has_new_constant && is_like(inst, value) && is_unfolded()};
 }
 
-void Rewriter::copy(Value inst) {
+void Rewriter::copy_other(Value inst) {
     const Inst& old = in[inst];
-    if (is_arithmetic(old.op)) return copy_arithmetic(inst);
     fields_.clear();
     for (const Value field : in.fields(inst)) fields_.push_back(map(field));
     const Value first = out.copy(old, fields_);

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "ir/uses.h"
 
 namespace terac::ir {
 
@@ -50,7 +49,7 @@ protected:
     }
     Value operand(Value inst, unsigned index) const { return map(in.operand(inst, index)); }
     Access access(Value inst) const;
-    void copy(Value inst);
+    void copy(Value inst) { is_arithmetic(in[inst].op) ? copy_arithmetic(inst) : copy_other(inst); }
     Label label(Block block);
     // So that the block can be rewritten once more.
     void forget_label(Block block) { labels_[block] = {}; }
@@ -59,7 +58,7 @@ protected:
     Values arguments_of(Edge edge);
 
     const Function& in;
-    const Uses uses;
+    const Uses& uses;
     Builder out;
 
 private:
@@ -72,8 +71,9 @@ private:
         return out.function().is(value, in[old].op) && out.function()[value].ones == in[old].ones;
     }
     void copy_arithmetic(Value inst);
+    void copy_other(Value inst);
 
-    IdVector<Value, Mapped> map_;
+    IdVector<Value, Mapped> map_;  // and a last one, for all that is no variable
     IdVector<Block, Label> labels_;
     std::vector<Type> types_;
     std::vector<Value> fields_;

@@ -1,19 +1,28 @@
 #include "ir/uses.h"
 
+#include <algorithm>
+
+#include "ir/function.h"
+
 namespace terac::ir {
 
 // One sweep from the end, as a definition comes before its uses. Only an argument of a backward edge can lie behind the
 // sweep; it and what it needs go through a work list.
-Uses::Uses(const Function& function) : entries_(function.insts().size()) {
+Uses::Uses(const Function& function) : entries_(function.insts().size() + 1) {
+    const Value no_variable(function.insts().size());
     std::vector<Value> behind;
     for (const Value inst : function.insts().reversed()) {
         const Inst& at = function[inst];
-        if (info(at.op).trait == has_effect || has(at.flags, Flags::volatile_)) entries_[inst] |= live;
-        if (entries_[inst] == 0) continue;
         if (is_arithmetic(at.op)) {
-            for (const VariableUse operand : function.variables(inst)) entries_[operand.variable] += one_use;
+            const uint32_t uses = entries_[inst] != 0 ? one_use : 0;
+            const auto [a, b, c] = function.operands(inst);
+            entries_[std::min(a, no_variable)] += uses;
+            entries_[std::min(b, no_variable)] += uses;
+            entries_[std::min(c, no_variable)] += uses;
             continue;
         }
+        if (info(at.op).trait == has_effect || has(at.flags, Flags::volatile_)) entries_[inst] |= live;
+        if (entries_[inst] == 0) continue;
         visit(function, inst, inst, behind);
         while (!behind.empty()) {
             const Value late = behind.back();

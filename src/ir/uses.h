@@ -1,14 +1,17 @@
 // Which instructions of a function matter.
 #pragma once
 
-#include "ir/function.h"
+#include "ir/value.h"
 
 namespace terac::ir {
+
+class Function;
 
 // How often each variable is used by instructions that matter: those that have an effect or are used themselves.
 // An argument counts only if its parameter is used, so a cycle of dead values is dead.
 class Uses {
 public:
+    Uses() = default;
     explicit Uses(const Function& function);
 
     uint32_t count(Value variable) const { return entries_[variable] / one_use; }
@@ -20,7 +23,7 @@ private:
 
     void visit(const Function& function, Value inst, Value sweep, std::vector<Value>& behind);
 
-    IdVector<Value, uint32_t> entries_;
+    IdVector<Value, uint32_t> entries_;  // and a last one, which takes the uses of all that is no variable
 };
 
 }  // namespace terac::ir

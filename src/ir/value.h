@@ -1,6 +1,7 @@
 // Values, which are variables or constants, and the range that visits an instruction's variables.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -15,6 +16,9 @@ namespace terac::ir {
 // A variable has the number of the instruction that defines it. Constants are numbered from `first_constant`.
 using Value = Id<struct ValueTag>;
 using Values = std::span<const Value>;
+// Those of arithmetic; the ones that it lacks are absent. Code that takes all three needs no branch on how many there
+// are, which no processor could predict.
+using Operands = std::array<Value, 3>;
 
 inline constexpr Value first_constant{size_t{1} << 31};
 constexpr bool is_variable(Value value) { return value < first_constant; }

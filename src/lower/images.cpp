@@ -217,8 +217,8 @@ private:
 }  // namespace
 
 std::optional<Function> lower_images(const Function& kernel) {
-    for (const Value inst : kernel.insts())
-        if (is_image_access(kernel[inst].op)) return ImageLowering(kernel).run();
+    for (const Op op : {Op::image_sample, Op::image_load, Op::image_store})
+        if (kernel.contains(op)) return ImageLowering(kernel).run();
     return {};
 }
 

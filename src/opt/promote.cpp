@@ -237,17 +237,11 @@ private:
     std::vector<BitRun> runs_;
 };
 
-bool has_allocas(const Function& function) {
-    for (const Value inst : function.insts())
-        if (function[inst].op == Op::alloca) return true;
-    return false;
-}
-
 }  // namespace
 
 std::optional<Function> promote_allocas(const Function& function) {
     std::optional<Function> result;
-    bool goes_on = has_allocas(function);
+    bool goes_on = function.contains(Op::alloca);
     for (unsigned round = 0; round < max_rounds && goes_on; ++round) {
         Promoter promoter(result ? *result : function);
         if (!promoter.has_work()) break;

@@ -276,7 +276,7 @@ std::optional<Function> vectorize_loops(const Function& kernel, const LoopTarget
     }
     if (loops.empty()) return {};
 
-    const Uses uses(kernel);
+    const Uses& uses = kernel.uses();
     const analysis::Regions regions(kernel, uses);
     const analysis::Uniformity uniformity(kernel);
     std::vector<LoopPlan> plans;

@@ -103,7 +103,7 @@ void grow_trees(const Function& kernel, const Run& run, Trees& trees) {
 }  // namespace
 
 std::optional<Function> bundle_lanes(const Function& kernel, const SlpTarget& target, Remarks& remarks) {
-    const Uses uses(kernel);
+    const Uses& uses = kernel.uses();
     Footprints footprints(target.module, kernel, uses);
     Schedule schedule(kernel, footprints);
     Pressure pressure(kernel, uses, target.max_gprs);

@@ -2,7 +2,7 @@
 // many wavefronts. It counts the block's own values, in their first order, and is made only when a long bundle asks.
 #pragma once
 
-#include "ir/uses.h"
+#include "ir/function.h"
 
 namespace terac::vectorize::slp {
 
