@@ -8,6 +8,8 @@ BINDIR       ?= $(PREFIX)/bin
 LIBDIR       ?= $(PREFIX)/lib
 INCLUDEDIR   ?= $(PREFIX)/include
 MANDIR       ?= $(PREFIX)/share/man
+# The sanitizers need the standard one.
+HEAP         ?= src/cli/heap.cpp
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY   ?= clang-tidy-19
 CLANG_QUERY  ?= clang-query-19
@@ -40,7 +42,7 @@ objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 
 CODE    := $(sort $(shell find $(wildcard src include tests examples) -name '*.cpp' -o -name '*.[ch]'))
 SOURCES := $(filter %.cpp,$(CODE))
-LIBRARY := $(call objects,$(filter-out src/cli/main.cpp,$(filter src/%,$(SOURCES))))
+LIBRARY := $(call objects,$(filter-out src/cli/main.cpp src/cli/heap.cpp,$(filter src/%,$(SOURCES))))
 # The C API neither runs launches nor touches files.
 ARCHIVE := $(filter-out $(addprefix $(BUILD)/obj/src/,cli/% launch/% sim/% stats/% support/files.o support/host.o),$(LIBRARY))
 # A file of tests/tools/ is a program; any other file of tests/ is a test, or a helper that all of them may use.
@@ -70,7 +72,7 @@ $(BUILD)/compile-flags $(BUILD)/link-flags:
 
 $(call objects,$(SOURCES)): $(BUILD)/compile-flags
 
-$(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp) $(LIBRARY) $(BUILD)/link-flags
+$(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp $(HEAP)) $(LIBRARY) $(BUILD)/link-flags
 	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $(filter %.o,$^) -o $@
 
 $(BUILD)/libterac.a: $(ARCHIVE)
@@ -192,7 +194,7 @@ fuzz: $(BUILD)/fuzz ## run COUNT random programs from SEED, and shrink those tha
 	@$(BUILD)/fuzz $(call settings,SEED COUNT OUT MAX_FAILURES)
 
 sanitize: ## run the tests under the address and undefined-behaviour sanitizers
-	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= \
+	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= HEAP= \
 	    CXXFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 
 lint: $(addprefix tidy/,$(filter-out %.h,$(CODE))) ## run clang-format and clang-tidy on all code

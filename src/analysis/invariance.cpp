@@ -16,9 +16,10 @@ Invariance::Invariance(const Function& function, const Loops& loops) : loops_(lo
                 deepest = loop;
                 continue;
             }
-            for (const VariableUse use : function.variables(value))
-                if (const Block other = home(use.variable, block); loops.depth(other) > loops.depth(deepest))
-                    deepest = other;
+            for (const Value field : function.fields(value)) {
+                if (const Block other = home(field, block); loops.depth(other) > loops.depth(deepest)) deepest = other;
+                if (deepest == loop) break;
+            }
         }
     }
 }

@@ -10,17 +10,20 @@ public:
     Invariance(const ir::Function& function, const Loops& loops);
 
     // The innermost loop outside of which the value cannot be computed.
-    ir::Block home(ir::Value value) const { return is_variable(value) ? homes_[value] : ir::Block{}; }
+    ir::Block home(ir::Value value) const { return homes_[value]; }
     // The same, of the loops around `user`.
     ir::Block home(ir::Value value, ir::Block user) const {
         ir::Block loop = home(value);
-        while (loop && !loops_.contains(loop, user)) loop = loops_.parent(loop);
+        for (ir::Block around = loops_.innermost(user); loop && loop != around;) {
+            ir::Block& deeper = loops_.depth(loop) >= loops_.depth(around) ? loop : around;
+            deeper = loops_.parent(deeper);
+        }
         return loop;
     }
 
 private:
     const Loops& loops_;
-    IdVector<ir::Value, ir::Block> homes_;
+    PaddedTable<ir::Value, ir::Block> homes_;
 };
 
 }  // namespace terac::analysis

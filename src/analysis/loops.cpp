@@ -30,10 +30,4 @@ Loops::Loops(const Function& function) : entries_(function.blocks().size()) {
     }
 }
 
-bool Loops::contains(Block loop, Block block) const {
-    Block around = innermost(block);
-    while (depth(around) > depth(loop)) around = parent(around);
-    return around == loop;
-}
-
 }  // namespace terac::analysis

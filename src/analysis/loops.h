@@ -12,8 +12,12 @@ public:
     ir::Block innermost(ir::Block block) const { return entries_[block].loop; }
     ir::Block parent(ir::Block loop) const { return entries_[loop].parent; }
     // How many loops hold the block.
-    uint32_t depth(ir::Block block) const { return block ? entries_[block].depth : 0; }
-    bool contains(ir::Block loop, ir::Block block) const;
+    uint32_t depth(ir::Block block) const { return entries_[block].depth; }
+    bool contains(ir::Block loop, ir::Block block) const {
+        ir::Block around = innermost(block);
+        while (depth(around) > depth(loop)) around = parent(around);
+        return around == loop;
+    }
 
 private:
     struct Entry {
@@ -22,7 +26,7 @@ private:
         uint32_t depth = 0;
     };
 
-    IdVector<ir::Block, Entry> entries_;
+    PaddedTable<ir::Block, Entry> entries_;
 };
 
 }  // namespace terac::analysis

@@ -39,8 +39,8 @@ Regions::Regions(const Function& kernel, const Uses& uses)
         }
     };
     for (const Value value : kernel.insts()) {
-        if (!uses.is_live(value)) continue;
         const Op op = kernel[value].op;
+        if ((op < Op::load && op != Op::bitcast && !kernel.type(value).is_pointer()) || !uses.is_live(value)) continue;
         if (is_access(op) && !kernel.type(kernel.address(value).base).is_pointer())
             throw Error(kernel[value].position, "this access has no pointer as its base");
         if (kernel.type(value).is_pointer()) regions_[value] = region_of(value);
@@ -57,6 +57,7 @@ Regions::Regions(const Function& kernel, const Uses& uses)
         Contents& whole = contents_[sets.find(region)];
         whole = {whole.variable || contents_[region].variable, whole.buffer || contents_[region].buffer};
     }
+    if (mixed.empty() && escaped.empty()) return;
     for (Region& region : regions_)
         if (region) region = sets.find(region);
 }

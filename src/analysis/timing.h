@@ -6,7 +6,7 @@
 namespace terac::analysis {
 
 struct Timing {
-    uint32_t groups = 1;     // from its operands to its result; it takes as many slots
+    uint8_t groups = 1;      // from its operands to its result; it takes as many slots
     bool is_scarce = false;  // it needs slot t, or most of a group where there is none
 };
 
@@ -30,8 +30,7 @@ inline Timing timing_of(const ir::Function& function, ir::Value value) {
     case fptosi:
     case fptoui: return {2};
     case load:
-    case store:
-        return {function[value].space == ir::Space::local || function[value].space == ir::Space::registers ? 1U : 0U};
+    case store: return {function[value].space == ir::Space::local || function[value].space == ir::Space::registers};
     case fneg:
     case fabs:
     case sext:
@@ -43,7 +42,7 @@ inline Timing timing_of(const ir::Function& function, ir::Value value) {
     case result:
     case texture:
     case output: return {0};
-    default: return {is_given(function[value].op) ? 0U : 1U};
+    default: return {!is_given(function[value].op)};
     }
 }
 

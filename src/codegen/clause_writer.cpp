@@ -39,7 +39,7 @@ void ClauseWriter::end_clause() {
     open_ = CfOp::NOP;
     clause_slots_ = 0;
     fetched_.clear();
-    group_.forwards = {};
+    group_.forwards.clear();
     group_.end_clause();
     index_ = {};
     wrote_array_ = ArrayWrite::none;
@@ -81,7 +81,7 @@ void ClauseWriter::begin_group() {
     writes_array_ = ArrayWrite::none;
     for (popped_ = 0; popped_ < queued_.size() && queued_[popped_]; ++popped_) {
         const Var result = std::exchange(queued_[popped_], {});
-        group_.forwards[queue_a + popped_] = {result, {static_cast<uint16_t>(isa::sel::queue_a_pop + popped_)}};
+        group_.forwards.set(Forwards::queue_a + popped_, result);
         group_.begin();
         group_.set_source(group_.add_lane(AluOp::MOV, result), 0, Operand::of(result));
         group_.try_add(single(AluOp::MOV, channels_of(result)));
@@ -262,7 +262,7 @@ void ClauseWriter::end_group(const Group::Loads& loads) {
     write_group(group_.close(loads));
     // A barrier does not wait for global writes itself.
     if (has_barrier_) packed_.waits.back() = Wait::before;
-    if (loads_index_) group_.forwards = {};
+    if (loads_index_) group_.forwards.clear();
     wrote_array_ = writes_array_;
     if (loads_index_ && index_op_ == AluOp::MOVA_INT && chip_.generation == isa::Generation::r600)
         program_.cf.back().alt_const = true;  // USES_WATERFALL

@@ -30,9 +30,7 @@ public:
 
     // Whether the clause may end here.
     bool is_at_rest() const { return !queued_[0] && !index_is_unused_; }
-    bool is_queued(Var var) const {
-        return var && (var == group_.forwards[queue_a].var || var == group_.forwards[queue_a + 1].var);
-    }
+    bool is_queued(Var var) const { return group_.forwards.is_queued(var); }
     bool has_queued() const { return popped_ != 0; }
     bool is_in_alu_clause() const { return open_ == isa::CfOp::ALU; }
     bool had_hazard() const { return wrote_array_ != ArrayWrite::none; }
@@ -43,7 +41,6 @@ public:
 
 private:
     enum class ArrayWrite : uint8_t { none = 0, plain = 1, relative = 2, both = 3 };
-    static constexpr unsigned queue_a = isa::slot_count;
 
     Member draft(const Inst& inst);
     Member draft_doubles(const Inst& inst);

@@ -7,6 +7,7 @@
 
 #include "codegen/liveness.h"
 #include "support/disjoint_sets.h"
+#include "support/padded_table.h"
 
 namespace terac::codegen {
 namespace {
@@ -40,7 +41,7 @@ public:
 private:
     using WebId = Id<struct WebTag>;
 
-    bool has_segments(Var var) const { return var && web_of_[var]; }
+    bool has_segments(Var var) const { return static_cast<bool>(web_of_[var]); }
     Segments& segments(Var var) { return segments_[web_of_[webs_.find(var)]]; }
 
     // Only the variables that take part in a copy between blocks need them.
@@ -113,37 +114,35 @@ private:
             uint32_t reads = 0;
             Block home;
         };
-        IdVector<Var, Facts> facts(f_.variables.size());
+        PaddedTable<Var, Facts> facts(f_.variables.size());
+        std::vector<std::pair<const Inst*, Block>> moves;
         for (const Block block : f_.blocks.ids()) {
             for (const Inst& inst : f_.blocks[block].insts) {
-                for (const Operand source : inst.sources())
-                    if (source.var()) ++facts[source.var()].reads;
-                for (const Var result : inst.results())
-                    if (result) facts[result].home = block;
+                for (const Operand source : inst.sources()) ++facts[source.var()].reads;
+                for (const Var result : inst.results()) facts[result].home = block;
+                if (is_move(inst)) moves.emplace_back(&inst, block);
             }
         }
-        for (const Block block : f_.blocks.ids()) {
-            for (const Inst& inst : f_.blocks[block].insts) {
-                const Var from = is_move(inst) ? inst.source_array[0].var() : Var{};
-                if (from && !has_segments(from) && facts[from].reads == 1 && facts[from].home == block)
-                    join(webs_.find(inst.result_array[0]), from);
-            }
+        for (const auto& [move, block] : moves) {
+            const Var from = move->source_array[0].var();
+            if (from && !has_segments(from) && facts[from].reads == 1 && facts[from].home == block)
+                join(webs_.find(move->result_array[0]), from);
         }
     }
 
     static bool is_move(const Inst& inst) {
-        return inst.kind == Kind::alu && inst.op == isa::AluOp::MOV && !inst.clamps;
+        return inst.op == isa::AluOp::MOV && inst.kind == Kind::alu && !inst.clamps;
     }
 
     void rename() {
-        const auto rename_operand = [&](Operand& operand) {
-            if (operand.var()) operand.bits = webs_.find(operand.var()).index();
-        };
+        // What to add to a variable's number, which leaves all other operands as they are.
+        PaddedTable<Var, uint32_t> steps(f_.variables.size());
+        for (const Var var : f_.variables.ids()) steps[var] = webs_.find(var).index() - var.index();
+        const auto rename_operand = [&](Operand& operand) { operand.bits += steps[operand.var()]; };
         for (BlockCode& code : f_.blocks) {
             for (Inst& inst : code.insts) {
                 std::ranges::for_each(inst.sources(), rename_operand);
-                for (Var& result : inst.results())
-                    if (result) result = webs_.find(result);
+                for (Var& result : inst.results()) result = result + steps[result];
             }
             for (Copy& copy : code.copies) {
                 rename_operand(copy.from);
@@ -227,7 +226,7 @@ private:
 
     Function& f_;
     DisjointSets<Var> webs_;
-    IdVector<Var, WebId> web_of_;
+    PaddedTable<Var, WebId> web_of_;
     IdVector<WebId, Segments> segments_;
     IdVector<Block, uint32_t> starts_;
     IdVector<Var, Pending> pending_;

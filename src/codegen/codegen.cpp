@@ -46,6 +46,7 @@ int schedule(Function& function, const Liveness& liveness, const Options& option
         peak = std::max(peak, scheduler.peak());
         if (std::ranges::is_sorted(order)) continue;
         ordered.clear();
+        ordered.reserve(insts.size());
         for (const Node node : order) ordered.push_back(graph[node]);
         std::swap(insts, ordered);
     }

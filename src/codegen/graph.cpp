@@ -14,18 +14,18 @@ bool may_meet(const Footprint& a, const Footprint& b) {
 }  // namespace
 
 // What is not in an ALU clause is ordered by the clauses themselves.
-void Graph::depend(Node earlier, uint32_t latency) {
+inline void Graph::depend(Node earlier, uint32_t latency) {
     if (!runs_in_alu((*this)[earlier].kind)) latency = 0;
     edges_.push_back({earlier, latency});
     ++starts_[earlier].successor;
 }
 
-void Graph::begin_life(Var var, Node writer) {
+inline void Graph::begin_life(Var var, Node writer) {
     current_[var] = lives_.add({var, writer});
     latest_readers_.add({});
 }
 
-void Graph::add_registers(Node node) {
+inline void Graph::add_registers(Node node) {
     for (const Operand source : (*this)[node].sources()) {
         if (!source.var()) continue;
         const Life life = current_[source.var()];

@@ -24,7 +24,7 @@ public:
         uint32_t reader_count = 0;
         bool is_live_out = false;
 
-        bool is_used() const { return reader_count != 0 || is_live_out; }
+        bool is_used() const { return (reader_count | uint32_t{is_live_out}) != 0; }
     };
 
     // One object serves block after block, so that its arrays are allocated once.

@@ -19,14 +19,13 @@ constexpr auto leaving_free = [] {
     return table;
 }();
 
-// Calls `visit` with each set of vector slots that the member could take.
-template <class Visit>
-void for_each_option(const Member& member, Visit visit) {
-    if (member.shape != Member::Shape::single)
-        return visit(member.shape == Member::Shape::row ? member.channels
-                                                        : static_cast<Channels>((1U << member.width) - 1));
-    for (unsigned channel = 0; channel < isa::channel_count; ++channel)
-        if ((member.channels & only(channel)) != 0) visit(only(channel));
+// The vector slots of a member that has several.
+Channels slots_of(const Member& member) {
+    return member.shape == Member::Shape::row ? member.channels : static_cast<Channels>((1U << member.width) - 1);
+}
+
+bool can_go_anywhere(const Member& member) {
+    return member.shape == Member::Shape::single && member.channels == any_channel;
 }
 
 // The place of `wanted` among the first `count`, to which it is added if it is new; `taken.size()` if they are full.
@@ -41,14 +40,16 @@ size_t find_or_add(std::array<uint32_t, size>& taken, uint8_t& count, uint32_t w
 }  // namespace
 
 unsigned least_loaded(Channels channels, const Group::Loads& loads) {
-    unsigned best = std::countr_zero(channels);
-    for (unsigned channel = best + 1; channel < isa::channel_count; ++channel)
-        if ((channels & only(channel)) != 0 && loads[channel] <= loads[best]) best = channel;
-    return best;
+    // The channel is in the low bits of its own cost, so that the least cost names it.
+    const auto cost = [&](unsigned channel) {
+        constexpr int64_t barred = int64_t{1} << 40;
+        return (~channels >> channel & 1) * barred + int64_t{loads[channel]} * 4 + (3 - channel);
+    };
+    return 3 - static_cast<unsigned>(std::min(std::min(cost(0), cost(1)), std::min(cost(2), cost(3))) & 3);
 }
 
 void Group::clear() {
-    lane_count_ = member_count_ = vector_width_ = 0;
+    lane_count_ = member_count_ = vector_width_ = choosy_ = 0;
     trans_ = nobody;
     constants_.literals = {};
     constants_.literal_count = constants_.read_count = 0;
@@ -62,7 +63,12 @@ void Group::begin() {
 }
 
 Lane& Group::add_lane(isa::AluOp op, Var result) {
-    return lanes_[candidate_end_++] = {.inst = {.op = op}, .result = result};
+    Lane& lane = lanes_[candidate_end_++];
+    lane.inst = {.op = op};
+    lane.result = result;
+    lane.reads = {};
+    lane.ports = {};
+    return lane;
 }
 
 void Group::set_uniform(Lane& lane, unsigned index, uint32_t word, bool is_relative) {
@@ -89,10 +95,10 @@ void Group::set_source(Lane& lane, unsigned index, Operand operand) {
     switch (operand.kind) {
     case Operand::Kind::variable: {
         const Var var = operand.var();
-        const auto forward = std::ranges::find(forwards, var, &Forward::var);
+        const isa::AluSource* forward = forwards.find(var);
         // Mesa never forwards into a 64-bit instruction.
-        if (forward != forwards.end() && (forward->source.is_queue() || !info(lane.inst.op).is_64_bit())) {
-            source = forward->source;
+        if (forward && (forward->is_queue() || !info(lane.inst.op).is_64_bit())) {
+            source = *forward;
             port = source.is_queue() ? PortRead{} : PortRead::forwarded();
             reads_queue_ |= source.is_queue();
             is_unreadable_ |= source.is_queue() && (index == 2 || lane.inst.is_lds() || info(lane.inst.op).is_64_bit());
@@ -116,13 +122,24 @@ void Group::set_source(Lane& lane, unsigned index, Operand operand) {
     source.absolute = operand.absolute;
 }
 
-// A member that can go anywhere takes whatever slot the others leave, so it needs only to be counted.
-Group::Fillings Group::extend(Fillings before, const Member& member) {
-    if (member.shape == Member::Shape::single && member.channels == any_channel) return before;
-    unsigned after = 0;
-    for_each_option(member,
-                    [&](Channels slots) { after |= static_cast<unsigned>(before & leaving_free[slots]) << slots; });
-    return static_cast<Fillings>(after);
+// The fillings that `before` leads to when these members take their slots. One that can go anywhere takes whatever
+// slot the others leave, so it needs only to be counted.
+Group::Fillings Group::extend(Fillings before, Members members) const {
+    for (members &= choosy_; members != 0; members &= members - 1) {
+        const Member& member = members_[std::countr_zero(members)];
+        const auto taking = [&](Channels slots) {
+            return static_cast<unsigned>(before & leaving_free[slots]) << slots;
+        };
+        const auto in = [&](unsigned channel) { return taking(only(channel)) * (member.channels >> channel & 1); };
+        before = static_cast<Fillings>(member.shape == Member::Shape::single ? in(0) | in(1) | in(2) | in(3)
+                                                                             : taking(slots_of(member)));
+    }
+    return before;
+}
+
+void Group::set_member(unsigned index, const Placed& member) {
+    members_[index] = member;
+    choosy_ = (choosy_ & ~(1U << index)) | Members{!can_go_anywhere(member)} << index;
 }
 
 // Finds all the bank swizzles anew. They do not depend on which vector slot each member will have.
@@ -147,16 +164,10 @@ bool Group::search_ports(unsigned trans) {
     return true;
 }
 
-// Whether the members fit, the newcomer among them, with `trans` in slot t. If so, the group takes that form.
-bool Group::fits(unsigned newcomer, unsigned trans) {
-    Fillings fillings = 1;
-    unsigned width = 0;
-    for (unsigned i = 0; i < member_count_; ++i) {
-        if (i == trans) continue;
-        fillings = extend(fillings, members_[i]);
-        width += members_[i].width;
-    }
-    if (fillings == 0 || width > isa::channel_count) return false;
+// Whether the members fit, the newcomer among them, with `trans` in slot t and `width` other slots filled. If so, the
+// group takes that form.
+bool Group::fits(unsigned newcomer, unsigned trans, unsigned width) {
+    if (width > isa::channel_count || extend(1, vector_members(trans)) == 0) return false;
 
     Lane& lane = lanes_[members_[newcomer].first_lane];
     const bool moves_nobody = members_[newcomer].width == 1 && (trans == trans_ || trans == newcomer);
@@ -175,13 +186,14 @@ bool Group::try_add(Member member) {
     if (reads_queue_) member.may_be_trans = false;
     if (is_unreadable_ || (reads_queue_ && member.shape != Member::Shape::single)) return false;
     const unsigned newcomer = member_count_++;
-    members_[newcomer] = {member, static_cast<uint8_t>(lane_count_)};
+    set_member(newcomer, {member, static_cast<uint8_t>(lane_count_)});
+    const unsigned width = vector_width_ + member.width;
 
-    bool is_in = member.may_be_vector && member.width <= free_vector_slots() && fits(newcomer, trans_);
+    bool is_in = member.may_be_vector && fits(newcomer, trans_, width);
     if (!is_in && has_free_trans()) {
-        is_in = member.may_be_trans && fits(newcomer, newcomer);
+        is_in = member.may_be_trans && fits(newcomer, newcomer, width - 1);
         for (unsigned other = newcomer; !is_in && member.may_be_vector && other-- > 0;)
-            is_in = members_[other].may_be_trans && fits(newcomer, other);
+            is_in = members_[other].may_be_trans && fits(newcomer, other, width - 1);
     }
     if (!is_in) {
         --member_count_;
@@ -194,12 +206,13 @@ bool Group::try_add(Member member) {
 
 bool Group::try_replace(Var result, Member member) {
     if (is_unreadable_ || member.shape != Member::Shape::single || !member.may_be_vector) return false;
-    Placed& place = *std::find_if(members_.begin(), members_.end(),
-                                  [&](const Placed& other) { return lanes_[other.first_lane].result == result; });
+    unsigned index = 0;
+    while (lanes_[members_[index].first_lane].result != result) ++index;
     member.may_be_trans = false;
-    const Placed replaced = std::exchange(place, {member, static_cast<uint8_t>(lane_count_)});
-    if (!fits(static_cast<unsigned>(&place - members_.data()), trans_)) {
-        place = replaced;
+    const Placed replaced = members_[index];
+    set_member(index, {member, static_cast<uint8_t>(lane_count_)});
+    if (!fits(index, trans_, vector_width_)) {
+        set_member(index, replaced);
         return false;
     }
     lane_count_ = candidate_end_;
@@ -210,17 +223,15 @@ bool Group::try_replace(Var result, Member member) {
 // The best slots for a vector member, of those that leave room for the members after it.
 Channels Group::choose_slots(unsigned index, Channels taken, const Loads& loads) const {
     const Placed& member = members_[index];
-    Fillings others = static_cast<Fillings>(1U << taken);
-    for (unsigned later = index + 1; later < member_count_; ++later)
-        if (later != trans_) others = extend(others, members_[later]);
-    Channels open = 0;
-    for_each_option(member, [&](Channels slots) {
-        if ((others & leaving_free[slots]) != 0) open |= slots;
-    });
-    if (member.shape != Member::Shape::single) return open;
+    if (member.shape != Member::Shape::single) return slots_of(member);
+    const Fillings others = extend(static_cast<Fillings>(1U << taken), vector_members(trans_) & ~1U << index);
+    const auto is_open = [&](unsigned channel) {
+        return unsigned{(others & leaving_free[only(channel)]) != 0} << channel;
+    };
+    auto open = static_cast<Channels>(member.channels & (is_open(0) | is_open(1) | is_open(2) | is_open(3)));
     // An instruction that has a choice runs in t only if the vector slot of its channel is taken.
-    if (trans_ != nobody && members_[trans_].may_be_vector && (members_[trans_].channels & taken) == 0 &&
-        (members_[trans_].channels & open) != 0)
+    const bool needs_cover = (choosy_ >> trans_ & 1) != 0 && members_[trans_].may_be_vector;
+    if (needs_cover && (members_[trans_].channels & taken) == 0 && (members_[trans_].channels & open) != 0)
         open &= members_[trans_].channels;
     return only(least_loaded(open, loads));
 }
@@ -236,7 +247,7 @@ void Group::settle(Lane& lane, unsigned slot, unsigned channel, Loads& loads) {
 
 std::array<Lane*, isa::slot_count> Group::close(Loads loads) {
     std::array<Lane*, isa::slot_count> slots = {};
-    forwards = {};
+    forwards.clear();
     Channels taken = 0;
     for (unsigned i = 0; i < member_count_; ++i) {
         if (i == trans_) continue;
@@ -249,7 +260,7 @@ std::array<Lane*, isa::slot_count> Group::close(Loads loads) {
                       lanes_[member.first_lane + least_loaded(mine & member.channels, loads)].result);
         for (unsigned k = 0; k < member.width; ++k)
             settle(*(slots[first + k] = &lanes_[member.first_lane + k]), first + k, first + k, loads);
-        if (member.is_forwarded) forwards[first] = {slots[first]->result, {isa::sel::pv, static_cast<uint8_t>(first)}};
+        if (member.is_forwarded) forwards.set(first, slots[first]->result);
     }
     if (trans_ == nobody) return slots;
 
@@ -262,7 +273,7 @@ std::array<Lane*, isa::slot_count> Group::close(Loads loads) {
         settle(*(slots[channel] = &add_lane(isa::AluOp::NOP)), channel, channel, loads);
     }
     settle(*(slots[trans_slot] = &lanes_[member.first_lane]), trans_slot, channel, loads);
-    if (member.is_forwarded) forwards[trans_slot] = {slots[trans_slot]->result, {isa::sel::ps}};
+    if (member.is_forwarded) forwards.set(trans_slot, slots[trans_slot]->result);
     return slots;
 }
 

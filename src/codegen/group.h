@@ -2,7 +2,7 @@
 // all still work out, and leaves the choice of channels until the group is closed.
 #pragma once
 
-#include "codegen/machine.h"
+#include "codegen/forwards.h"
 #include "isa/bank_swizzle.h"
 
 namespace terac::codegen {
@@ -31,12 +31,6 @@ struct Member {
 
 class Group {
 public:
-    // What the group's instructions may read besides GPRs and constants.
-    struct Forward {
-        Var var;
-        isa::AluSource source;
-    };
-    using Forwards = std::array<Forward, isa::slot_count + 2>;  // PV, PS and the two LDS queues
     using Loads = std::array<int, isa::channel_count>;
 
     // A kcache set locks an aligned window of two lines, which is named by its first word over this.
@@ -72,7 +66,7 @@ public:
     Forwards forwards;
 
 private:
-    static constexpr unsigned nobody = 255;
+    static constexpr unsigned nobody = 31;
 
     struct Placed : Member {
         uint8_t first_lane;
@@ -86,9 +80,14 @@ private:
     // A set of sets of vector slots: bit s stands for the slots that s has bits for.
     using Fillings = uint16_t;
 
-    static Fillings extend(Fillings before, const Member& member);
+    // A bit for each member.
+    using Members = unsigned;
+
+    Members vector_members(unsigned trans) const { return ((1U << member_count_) - 1) & ~(1U << trans); }
+    Fillings extend(Fillings before, Members members) const;
+    void set_member(unsigned index, const Placed& member);
     bool search_ports(unsigned trans);
-    bool fits(unsigned newcomer, unsigned trans);
+    bool fits(unsigned newcomer, unsigned trans, unsigned width);
     Channels choose_slots(unsigned index, Channels taken, const Loads& loads) const;
     void settle(Lane& lane, unsigned slot, unsigned channel, Loads& loads);
 
@@ -100,6 +99,7 @@ private:
     std::array<Placed, isa::slot_count + 1> members_;
     unsigned lane_count_ = 0, member_count_ = 0, vector_width_ = 0;
     unsigned trans_ = nobody;  // the member in slot t
+    Members choosy_ = 0;       // those that cannot go in just any vector slot
     Constants constants_ = {};
     isa::Ports ports_;
 

@@ -45,7 +45,7 @@ struct Operand {
 
     explicit operator bool() const { return kind != Kind::none; }
     // Absent, unless it is a variable.
-    Var var() const { return kind == Kind::variable ? Var(bits) : Var{}; }
+    Var var() const { return Var(bits | (0U - (kind != Kind::variable))); }
     bool operator==(const Operand&) const = default;
 };
 

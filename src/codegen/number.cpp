@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
+
+#include "support/padded_table.h"
 
 namespace terac::codegen {
 namespace {
@@ -52,7 +55,8 @@ private:
     void visit(const Mention& mention, SegmentCollector& collector) {
         Facts& facts = facts_[mention.var];
         const bool is_live = collector.is_live(mention.var);
-        facts.leaves_clause |= !mention.is_in_alu() || (is_live && facts.reading_clause != mention.clause);
+        facts.leaves_clause |= !mention.is_in_alu();
+        facts.leaves_clause |= (is_live ? facts.reading_clause : mention.clause) != mention.clause;
         facts.reading_clause = mention.clause;
         if (!mention.is_write()) return collector.read(mention.var, mention.time);
         if (!is_live && mention.is_in_alu()) {
@@ -148,17 +152,29 @@ private:
         const Groups<Tuple, Var> tuples(f_.tuple_count, entries);
         for (uint32_t gpr = 0; gpr < f_.launch_tuples; ++gpr) give(tuples[Tuple(gpr)], gpr);
 
-        const auto assign_those = [&](auto wanted) {
-            return std::ranges::all_of(packed_.mentions, [&](const Mention& mention) {
-                const Var var = mention.var;
-                if (!var || facts_[var].gpr != unassigned || segments_[var].empty() || !wanted(var)) return true;
-                const Tuple tuple = f_.variables[var].tuple;
-                return tuple ? assign(tuples[tuple], false) : assign({&var, 1}, !facts_[var].leaves_clause);
-            });
-        };
-        return assign_those([&](Var var) { return facts_[var].crosses_blocks || f_.variables[var].tuple; }) &&
-               assign_those([&](Var var) { return facts_[var].leaves_clause; }) &&
-               assign_those([](Var) { return true; });
+        std::array<std::vector<Var>, 3> turns;
+        for (std::vector<Var>& turn : turns) turn.reserve(f_.variables.size());
+        for (const Var var : in_order_of_mention()) {
+            const Facts& facts = facts_[var];
+            turns[facts.crosses_blocks || f_.variables[var].tuple ? 0 : facts.leaves_clause ? 1 : 2].push_back(var);
+        }
+        return std::ranges::all_of(turns | std::views::join, [&](const Var& var) {
+            if (facts_[var].gpr != unassigned || segments_[var].empty()) return true;
+            const Tuple tuple = f_.variables[var].tuple;
+            return tuple ? assign(tuples[tuple], false) : assign({&var, 1}, !facts_[var].leaves_clause);
+        });
+    }
+
+    std::vector<Var> in_order_of_mention() const {
+        PaddedTable<Var, uint8_t> is_listed(f_.variables.size(), 1);
+        std::vector<Var> order(f_.variables.size() + 1);
+        size_t count = 0;
+        for (const Mention& mention : packed_.mentions) {
+            order[count] = mention.var;
+            count += 1 - std::exchange(is_listed[mention.var], 1);
+        }
+        order.resize(count);
+        return order;
     }
 
     void fill_in(const Mention& mention) {

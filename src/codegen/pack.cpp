@@ -150,17 +150,16 @@ private:
 
     bool has_room_for(Node node) {
         if (node == pressure_.frontier()) return true;
-        const int growth = pressure_.growth(node);
         const Var result = graph_[node].result_array[0];
         const Channels channels = result ? f_.variables[result].channels : any_channel;
         const bool crowds_channel = std::has_single_bit(channels) && loads_[std::countr_zero(channels)] > limit_ / 4;
-        if ((growth <= 0 && !crowds_channel) || (!crowds_channel && pressure_.has_room(node, growth, limit_)))
-            return true;
+        if (!crowds_channel && pressure_.can_issue(node, limit_)) return true;
         is_cramped_ = true;
         return false;
     }
 
     Var queued_last_read(Node node) const {
+        if (!writer_.has_queued()) return {};
         for (const Life life : graph_.reads(node))
             if (writer_.is_queued(graph_[life].var) && pressure_.is_last_read(life)) return graph_[life].var;
         return {};

@@ -15,7 +15,7 @@ void Pressure::reset(const Graph& graph) {
     int live = 0;
     for (const Life life : graph.lives()) {
         const Graph::LifeInfo& info = graph[life];
-        unread_[life] = info.reader_count;
+        unread_[life] = info.reader_count + (info.is_live_out ? 1 : 0);
         if (!info.is_used()) continue;
         ++(info.writer ? live_after_[info.writer] : live);
         if (!info.is_live_out) --live_after_[info.last_reader];

@@ -16,11 +16,16 @@ public:
     int peak() const { return peak_; }
     // The first node that is not issued.
     Node frontier() const { return frontier_; }
-    bool is_last_read(Life life) const { return unread_[life] == 1 && !(*graph_)[life].is_live_out; }
+    bool is_last_read(Life life) const { return unread_[life] == 1; }
     // The values that issuing the node now would add, less those that it would end.
     int growth(Node node) const;
     // Whether `extra` more values can be live from now until `end` without passing `limit`.
     bool has_room(Node end, int extra, int limit);
+    bool can_issue(Node node, int limit) {
+        if (peak_ + early_growth_ + static_cast<int>(graph_->writes(node).size()) <= limit) return true;
+        const int extra = growth(node);
+        return extra <= 0 || has_room(node, extra, limit);
+    }
 
     void issue(Node node);
 
@@ -32,7 +37,7 @@ private:
     const Graph* graph_ = nullptr;
     IdVector<Node, int> live_after_;
     IdVector<Node, int8_t> issued_growth_;  // what each node added by going early
-    IdVector<Life, uint32_t> unread_;
+    IdVector<Life, uint32_t> unread_;       // leaving the block counts as a read
     Node frontier_;
     int peak_ = 0;
     // These two answer most questions without a search.

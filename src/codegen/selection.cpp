@@ -244,10 +244,15 @@ void Selection::fit_constants(Inst& inst) {
 
 void Selection::end_value() { std::reverse(code_.begin() + static_cast<std::ptrdiff_t>(value_start_), code_.end()); }
 
+// Few values take more than one instruction, and many take none.
+void Selection::begin_block(ir::Block block) {
+    block_start_ = in[block].first;
+    code_.reserve(in.body(block).size() + 1);
+}
+
 std::vector<Inst> Selection::take_code() {
-    std::vector<Inst> code(code_.rbegin(), code_.rend());
-    code_.clear();
-    return code;
+    std::ranges::reverse(code_);
+    return std::exchange(code_, {});
 }
 
 }  // namespace terac::codegen

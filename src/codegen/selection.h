@@ -63,7 +63,7 @@ public:
     void emit(isa::AluOp op, Var result, std::initializer_list<Operand> sources) {
         emit(Inst::alu(op, result, sources));
     }
-    void begin_block(ir::Block block) { block_start_ = in[block].first; }
+    void begin_block(ir::Block block);
     std::vector<Inst> take_code();
 
     // Whether the value is `op`, in the block in hand. Swallowing one from elsewhere might move work into a loop.

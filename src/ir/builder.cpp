@@ -35,8 +35,8 @@ Type result_type(Op op, Type first, Type second) {
 
 // Older values come first and constants last, so that a rule has one order to match and twins look alike.
 void put_in_order(Op op, Type type, Value& a, Value& b) {
-    if (info(op).trait != commutes || type.is_pointer()) return;
-    const bool are_swapped = b < std::min(a, first_constant);
+    const Value limit = info(op).trait == commutes && !type.is_pointer() ? std::min(a, first_constant) : Value(0);
+    const bool are_swapped = b < limit;
     const Value first = are_swapped ? b : a;
     b = are_swapped ? a : b;
     a = first;
@@ -143,9 +143,9 @@ Value Builder::number(const Inst& inst, const Operands& operands) {
     function_.insts_.push_back(inst);
     function_.insts_.back().position = position_;
     function_.insts_.back().first_field = static_cast<uint32_t>(function_.fields_.size());
-    function_.fields_.push_back(operands[0]);
-    function_.fields_.push_back(operands[1]);
-    function_.fields_.push_back(operands[2]);
+    function_.fields_.emplace_back(operands[0]);
+    function_.fields_.emplace_back(operands[1]);
+    function_.fields_.emplace_back(operands[2]);
     seats_.emplace_back();
     return value;
 }

@@ -5,8 +5,11 @@
 namespace terac::ir {
 
 Rewriter::Rewriter(const Function& function)
-    : in(function), uses(function.uses()), out(function), map_(function.insts().size() + 1), labels_(function.blocks().size()) {
-    map_.back().looks_the_same = true;
+    : in(function),
+      uses(function.uses()),
+      out(function),
+      map_(function.insts().size(), {.looks_the_same = true}),
+      labels_(function.blocks().size()) {
     for (const Value param : in.params(entry_block)) bind(param, param);
 }
 
@@ -64,10 +67,9 @@ Access Rewriter::access(Value inst) const {
 void Rewriter::copy_arithmetic(Value inst) {
     const Inst& old = in[inst];
     const Operands before = in.operands(inst);
-    const Value no_variable(in.insts().size());
     bool looks_the_same = true;
     const auto mapped = [&](const Value& operand) {
-        const Mapped& entry = map_[std::min(operand, no_variable)];
+        const Mapped& entry = map_[operand];
         looks_the_same &= entry.looks_the_same;
         return *std::array{&operand, &entry.value}[is_variable(operand)];
     };

@@ -73,7 +73,7 @@ private:
     void copy_arithmetic(Value inst);
     void copy_other(Value inst);
 
-    IdVector<Value, Mapped> map_;  // and a last one, for all that is no variable
+    PaddedTable<Value, Mapped> map_;
     IdVector<Block, Label> labels_;
     std::vector<Type> types_;
     std::vector<Value> fields_;

@@ -1,24 +1,21 @@
 #include "ir/uses.h"
 
-#include <algorithm>
-
 #include "ir/function.h"
 
 namespace terac::ir {
 
 // One sweep from the end, as a definition comes before its uses. Only an argument of a backward edge can lie behind the
 // sweep; it and what it needs go through a work list.
-Uses::Uses(const Function& function) : entries_(function.insts().size() + 1) {
-    const Value no_variable(function.insts().size());
+Uses::Uses(const Function& function) : entries_(function.insts().size()) {
     std::vector<Value> behind;
     for (const Value inst : function.insts().reversed()) {
         const Inst& at = function[inst];
         if (is_arithmetic(at.op)) {
             const uint32_t uses = entries_[inst] != 0 ? one_use : 0;
             const auto [a, b, c] = function.operands(inst);
-            entries_[std::min(a, no_variable)] += uses;
-            entries_[std::min(b, no_variable)] += uses;
-            entries_[std::min(c, no_variable)] += uses;
+            entries_[a] += uses;
+            entries_[b] += uses;
+            entries_[c] += uses;
             continue;
         }
         if (info(at.op).trait == has_effect || has(at.flags, Flags::volatile_)) entries_[inst] |= live;
@@ -34,8 +31,7 @@ Uses::Uses(const Function& function) : entries_(function.insts().size() + 1) {
 
 void Uses::visit(const Function& function, Value inst, Value sweep, std::vector<Value>& behind) {
     const auto mark = [&](Value value, uint32_t uses) {
-        if (!is_variable(value)) return;
-        if (entries_[value] == 0 && value > sweep) behind.push_back(value);
+        if (value > sweep && is_variable(value) && entries_[value] == 0) behind.push_back(value);
         entries_[value] = (entries_[value] + uses) | live;
     };
     switch (function[inst].op) {
@@ -49,7 +45,7 @@ void Uses::visit(const Function& function, Value inst, Value sweep, std::vector<
     case Op::branch: mark(function.operand(inst, 0), one_use); break;
     case Op::jump: break;
     default:
-        for (const VariableUse operand : function.variables(inst)) mark(operand.variable, one_use);
+        for (const Value field : function.fields(inst)) mark(field, one_use);
     }
 }
 

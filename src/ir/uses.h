@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/value.h"
+#include "support/padded_table.h"
 
 namespace terac::ir {
 
@@ -23,7 +24,7 @@ private:
 
     void visit(const Function& function, Value inst, Value sweep, std::vector<Value>& behind);
 
-    IdVector<Value, uint32_t> entries_;  // and a last one, which takes the uses of all that is no variable
+    PaddedTable<Value, uint32_t> entries_;
 };
 
 }  // namespace terac::ir

@@ -3,8 +3,8 @@
 #include "isa/bank_swizzle.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
-#include <utility>
 
 namespace terac::isa {
 namespace {
@@ -44,43 +44,78 @@ private:
     unsigned counts_[channel_count] = {};
 };
 
-// Slot t reads its constants in the first cycles, and nothing else then.
-bool leaves_room_for_constants(const SlotReads& reads, std::span<const uint8_t, 3> cycles) {
-    unsigned constants = 0, earliest = cycle_count - 1;
-    for (unsigned i = 0; i < 3; ++i) {
-        const Kind kind = reads.sources[i].kind;
-        constants += kind == Kind::constant;
-        if ((kind == Kind::gpr || kind == Kind::forwarded) && cycles[i] < earliest) earliest = cycles[i];
+// A bit for each bank swizzle.
+using Swizzles = uint8_t;
+
+struct SwizzleTables {
+    Swizzles avoiding[3][1 << cycle_count];  // by source and set of cycles: those that read it in none of them
+    Swizzles apart[3];                       // by source: those that read the other two in different cycles
+    Swizzles distinct[1 << 3];               // by set of sources: those that read it as no earlier one does
+
+    constexpr explicit SwizzleTables(std::span<const uint8_t[3]> table) : avoiding(), apart(), distinct() {
+        for (unsigned swizzle = 0; swizzle < table.size(); ++swizzle) {
+            const auto admit = [&](Swizzles& set, bool holds) { set |= static_cast<Swizzles>(holds << swizzle); };
+            const auto& cycles = table[swizzle];
+            for (unsigned i = 0; i < 3; ++i) admit(apart[i], cycles[(i + 1) % 3] != cycles[(i + 2) % 3]);
+            for (unsigned set = 0; set < 8; ++set) {
+                for (unsigned i = 0; i < 3; ++i) admit(avoiding[i][set], (set >> cycles[i] & 1) == 0);
+                admit(distinct[set], std::ranges::all_of(table.first(swizzle), [&](const auto& earlier) {
+                          return (set & ((earlier[0] != cycles[0]) | (earlier[1] != cycles[1]) << 1 |
+                                         (earlier[2] != cycles[2]) << 2)) != 0;
+                      }));
+            }
+        }
     }
-    return constants <= earliest;
+};
+
+constexpr SwizzleTables vector_tables(vector_cycles), trans_tables(trans_cycles);
+
+const auto& cycles_of(unsigned swizzle, bool is_trans) {
+    return is_trans ? trans_cycles[swizzle] : vector_cycles[swizzle];
 }
 
-// Lists the bank swizzles that suit the slot on its own, without those that claim just what an earlier one does.
-bool list_choices(const SlotReads& reads, bool is_trans, Numbering& numbering, Choices& choices) {
-    uint64_t bits[3] = {}, rivals[3] = {};
+// A bit for each source that takes a port. In a vector slot, the second may share the first one's read.
+unsigned port_users(const SlotReads& reads, bool is_trans) {
+    const auto& [a, b, c] = reads.sources;
+    const unsigned users = (a.kind == Kind::gpr) | (b.kind == Kind::gpr) << 1 | (c.kind == Kind::gpr) << 2;
+    const bool shares_read = a.identity == b.identity && a.channel == b.channel && (users & 1) != 0 && !is_trans;
+    return users & ~(unsigned{shares_read} << 1);
+}
+
+// Those that suit slot t on its own. It reads its constants in the first cycles, and nothing else then, and it may
+// read two sources in one cycle.
+Swizzles trans_swizzles(const SlotReads& reads) {
+    const auto constants = std::ranges::count(reads.sources, Kind::constant, &PortRead::kind);
+    if (constants == cycle_count) return 0;
+    Swizzles swizzles = reads.allowed & trans_tables.avoiding[0][0];
     for (unsigned i = 0; i < 3; ++i) {
-        const PortRead& read = reads.sources[i];
-        if (read.kind != Kind::gpr) continue;
-        const uint64_t bit = numbering.bit_of(read);
-        if (bit == 0) return false;
-        if (i == 1 && !is_trans && bit == bits[0]) continue;  // it shares the first source's read
-        bits[i] = bit;
-        rivals[i] = (uint64_t{7} << read.channel * 4) ^ bit;
+        const PortRead &read = reads.sources[i], &a = reads.sources[(i + 1) % 3], &b = reads.sources[(i + 2) % 3];
+        if (read.kind == Kind::gpr || read.kind == Kind::forwarded)
+            swizzles &= trans_tables.avoiding[i][(1U << constants) - 1];
+        if (a.channel == b.channel && a.identity != b.identity && a.kind == Kind::gpr && b.kind == Kind::gpr)
+            swizzles &= trans_tables.apart[i];
     }
-    const auto table =
-        is_trans ? std::span<const uint8_t[3]>(trans_cycles) : std::span<const uint8_t[3]>(vector_cycles);
-    for (unsigned swizzle = 0; swizzle < table.size(); ++swizzle) {
-        if (!(reads.allowed >> swizzle & 1)) continue;
-        if (is_trans && !leaves_room_for_constants(reads, table[swizzle])) continue;
-        Choice choice = {0, 0, static_cast<uint8_t>(swizzle)};
-        for (unsigned i = 0; i < 3; ++i) {
-            choice.claims |= bits[i] << 16 * table[swizzle][i];
-            choice.conflicts |= rivals[i] << 16 * table[swizzle][i];
-        }
-        bool useful = !(choice.claims & choice.conflicts);
-        for (unsigned i = 0; i < choices.count; ++i) useful &= choices.list[i].claims != choice.claims;
-        if (useful) choices.list[choices.count++] = choice;
-        if (choice.claims == 0) break;
+    return swizzles;
+}
+
+// Lists the bank swizzles that suit the slot on its own.
+bool list_choices(const SlotReads& reads, bool is_trans, Numbering& numbering, Choices& choices) {
+    const unsigned users = port_users(reads, is_trans);
+    uint64_t bits[3] = {}, rivals[3] = {};
+    for (unsigned rest = users; rest != 0; rest &= rest - 1) {
+        const int i = std::countr_zero(rest);
+        bits[i] = numbering.bit_of(reads.sources[i]);
+        if (bits[i] == 0) return false;
+        rivals[i] = (uint64_t{7} << reads.sources[i].channel * 4) ^ bits[i];
+    }
+    const Swizzles swizzles = is_trans                                        ? trans_swizzles(reads)
+                              : reads.allowed == vector_tables.avoiding[0][0] ? vector_tables.distinct[users]
+                                                                              : reads.allowed;
+    for (unsigned rest = swizzles; rest != 0; rest &= rest - 1) {
+        const auto swizzle = static_cast<uint8_t>(std::countr_zero(rest));
+        const auto [a, b, c] = cycles_of(swizzle, is_trans);
+        choices.list[choices.count++] = {bits[0] << 16 * a | bits[1] << 16 * b | bits[2] << 16 * c,
+                                         rivals[0] << 16 * a | rivals[1] << 16 * b | rivals[2] << 16 * c, swizzle};
     }
     return choices.count != 0;
 }
@@ -112,27 +147,24 @@ SlotReads port_reads(const AluInst& inst) {
 }
 
 std::optional<uint8_t> Ports::claim(const SlotReads& reads, bool is_trans) {
-    const auto table =
-        is_trans ? std::span<const uint8_t[3]>(trans_cycles) : std::span<const uint8_t[3]>(vector_cycles);
-    const auto& [a, b, c] = reads.sources;
-    const bool shares_read = !is_trans && a.kind == Kind::gpr && a.channel == b.channel && a.identity == b.identity;
-    const bool needs_port[] = {a.kind == Kind::gpr, b.kind == Kind::gpr && !shares_read, c.kind == Kind::gpr};
-    for (unsigned swizzle = 0; swizzle < table.size(); ++swizzle) {
-        if (!(reads.allowed >> swizzle & 1) || (is_trans && !leaves_room_for_constants(reads, table[swizzle])))
-            continue;
-        auto holders = holders_;
-        bool fits = true;
-        for (unsigned i = 0; i < 3 && fits; ++i) {
-            if (!needs_port[i]) continue;
-            const uint32_t wanted = reads.sources[i].identity + 1;
-            const uint32_t before = std::exchange(holders[reads.sources[i].channel][table[swizzle][i]], wanted);
-            fits = before == unclaimed || before == wanted;
-        }
-        if (!fits) continue;
-        holders_ = holders;
-        return static_cast<uint8_t>(swizzle);
-    }
-    return {};
+    const SwizzleTables& tables = is_trans ? trans_tables : vector_tables;
+    const unsigned users = port_users(reads, is_trans);
+    const auto without_conflict = [&](unsigned i) {
+        const PortRead& read = reads.sources[i];
+        const auto is_taken = [&](unsigned cycle) {
+            const uint32_t holder = holders_[read.channel][cycle];
+            return unsigned{holder != unclaimed} & unsigned{holder != read.identity + 1};
+        };
+        return tables.avoiding[i][(is_taken(0) | is_taken(1) << 1 | is_taken(2) << 2) * (users >> i & 1)];
+    };
+    const unsigned swizzles = (is_trans ? trans_swizzles(reads) : reads.allowed) & without_conflict(0) &
+                              without_conflict(1) & without_conflict(2);
+    if (swizzles == 0) return {};
+    const auto swizzle = static_cast<uint8_t>(std::countr_zero(swizzles));
+    for (unsigned i = 0; i < 3; ++i)
+        holders_[reads.sources[i].channel][cycles_of(swizzle, is_trans)[i]] |=
+            (reads.sources[i].identity + 1) * (users >> i & 1);
+    return swizzle;
 }
 
 bool Ports::might_admit(const SlotReads& reads) const {

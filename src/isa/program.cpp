@@ -1,6 +1,6 @@
 #include "isa/program.h"
 
-#include <algorithm>
+#include <bit>
 
 namespace terac::isa {
 
@@ -33,14 +33,15 @@ Fetch plain_load(uint8_t buffer, unsigned bytes) {
 }
 
 unsigned Program::literal_slots(const AluGroup& group) const {
-    unsigned slots = 0;
+    unsigned words = 0;  // a bit for each
     for (const AluInst& inst : insts_of(group)) {
         // The hardware looks at the fields of unused sources too.
-        for (const AluSource& source : inst.sources) {
-            if (source.sel == sel::literal) slots = std::max(slots, source.channel / 2U + 1);
-        }
+        const auto word = [&](unsigned i) {
+            return unsigned{inst.sources[i].sel == sel::literal} << inst.sources[i].channel;
+        };
+        words |= word(0) | word(1) | word(2);
     }
-    return slots;
+    return (static_cast<unsigned>(std::bit_width(words)) + 1) / 2;
 }
 
 unsigned Program::clause_slots(const CfInst& clause) const {

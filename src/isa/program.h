@@ -60,11 +60,10 @@ struct AluSource {
     constexpr bool is_queue() const { return sel >= sel::queue_a && sel <= sel::queue_b_pop; }
     constexpr bool pops() const { return sel == sel::queue_a_pop || sel == sel::queue_b_pop; }
     constexpr std::optional<KcacheConstant> kcache(Generation generation) const {
-        for (unsigned set = 0; set < (generation >= Generation::evergreen ? 4 : 2); ++set) {
-            const unsigned index = sel - sel::kcache[set];
-            if (index < sel::kcache_size) return KcacheConstant{set, index};
-        }
-        return {};
+        const unsigned later = generation >= Generation::evergreen && sel >= sel::kcache[2] ? 2 : 0;
+        const unsigned place = sel - sel::kcache[later];
+        if (place >= 2U * sel::kcache_size) return {};
+        return KcacheConstant{later + place / sel::kcache_size, place % sel::kcache_size};
     }
     constexpr bool operator==(const AluSource&) const = default;
 };

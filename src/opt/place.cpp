@@ -46,12 +46,13 @@ public:
         for (const Block block : f_.blocks()) fill(block);
 
         Groups<Block, Value>::Entries entries;
+        entries.reserve(f_.insts().size());
         bool has_moved = false;
         for (const Block block : f_.blocks()) {
             for (const Value value : f_.body(block)) {
                 if (!uses_.is_live(value)) continue;
                 entries.emplace_back(values_[value].block, value);
-                has_moved |= values_[value].block != block && timing_of(f_, value).groups != 0;
+                has_moved |= values_[value].block != block && values_[value].timing.groups != 0;
             }
         }
         if (!has_moved) return {};
@@ -65,6 +66,7 @@ private:
         uint32_t time = 0;
         uint32_t unplaced_operands = 0;
         bool is_early = false;
+        analysis::Timing timing;
     };
     struct BlockFacts {
         uint32_t size = 0;          // live instructions
@@ -146,6 +148,7 @@ private:
         for (const Value value : f_.body(block).reversed()) {
             if (!uses_.is_live(value)) continue;
             Block& latest = values_[value].latest;
+            values_[value].timing = timing_of(f_, value);
             if (!is_movable(f_[value].op)) {
                 latest = block;
             } else if (f_.fields(value).empty()) {
@@ -162,7 +165,7 @@ private:
                     }
                 }
                 if (blocks_[latest].is_usual) latest = f_[latest].dominator;
-                if (timing_of(f_, value).groups != 0) latest = out_of_loops(value, latest);
+                if (values_[value].timing.groups != 0) latest = out_of_loops(value, latest);
             }
             for (const VariableUse use : f_.variables(value)) need(use.variable, latest);
         }
@@ -171,6 +174,8 @@ private:
     void link() {
         Groups<Value, Value>::Entries users;
         Groups<Block, Value>::Entries due;
+        users.reserve(2 * size_t{f_.insts().size()});
+        due.reserve(f_.insts().size());
         ready_.reset(f_.insts().size());
         for (const Block block : f_.blocks()) {
             for (const Value value : f_.body(block)) {
@@ -190,9 +195,9 @@ private:
     // When the value would be ready in the block, whose operands are placed.
     uint32_t time_in(Block block, Value value) const {
         uint32_t start = 0;
-        for (const VariableUse use : f_.variables(value))
-            if (values_[use.variable].block == block) start = std::max(start, values_[use.variable].time);
-        return start + timing_of(f_, value).groups;
+        for (const Value field : f_.fields(value))
+            start = std::max(start, values_[field].time * uint32_t{values_[field].block == block});
+        return start + values_[value].timing.groups;
     }
 
     void place(Value value, Block block, uint32_t time) {
@@ -234,7 +239,7 @@ private:
         for (const Value param : f_.params(block)) place(param, block, 0);
         uint32_t length = 0, used = 0, scarce = 0;
         const auto take = [&](Value value, uint32_t time) {
-            const analysis::Timing timing = timing_of(f_, value);
+            const analysis::Timing timing = values_[value].timing;
             used += timing.is_scarce && slots_ == 4 ? slots_ : timing.groups;
             scarce += timing.is_scarce ? 1 : 0;
             place(value, block, time);
@@ -252,7 +257,7 @@ private:
             if (used >= length * (slots_ - 1) || early_count_ >= max_early) break;
             const Value value(index);
             const uint32_t time = time_in(block, value);
-            if (time > length || (scarce >= length && timing_of(f_, value).is_scarce) ||
+            if (time > length || (scarce >= length && values_[value].timing.is_scarce) ||
                 !may_come_early(value, block)) {
                 ++refusals;
                 continue;
@@ -268,7 +273,7 @@ private:
     const analysis::Loops loops_;
     const analysis::Invariance invariance_;
     const Dominators dominators_;
-    IdVector<Value, ValueFacts> values_;
+    PaddedTable<Value, ValueFacts> values_;
     IdVector<Block, BlockFacts> blocks_;
     Groups<Value, Value> users_;  // the movable ones
     Groups<Block, Value> due_;

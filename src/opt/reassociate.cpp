@@ -47,14 +47,16 @@ template <class Join>
 Term join_all(Terms terms, Join join) {
     // Constants have no order among themselves. They and other ties stay as they came, whatever the host's sort.
     const auto rank = [](const Term& term) { return std::pair(term.time, std::min(term.value, first_constant)); };
+    const auto insert = [&](unsigned k) {
+        for (; k > 0 && rank(terms.list[k]) > rank(terms.list[k - 1]); --k) std::swap(terms.list[k], terms.list[k - 1]);
+    };
+    for (unsigned next = 1; next < terms.count; ++next) insert(next);
     for (; terms.count > 1; --terms.count) {
-        for (unsigned next = 1; next < terms.count; ++next)
-            for (unsigned k = next; k > 0 && rank(terms.list[k]) > rank(terms.list[k - 1]); --k)
-                std::swap(terms.list[k], terms.list[k - 1]);
         Term a = terms.list[terms.count - 1], b = terms.list[terms.count - 2];
         const Time time{b.time.loop_depth, b.time.groups == 0 ? 0 : b.time.groups + 1};
         if (a.is_negative && !b.is_negative) std::swap(a, b);
         terms.list[terms.count - 2] = {join(a, b, time), a.is_negative, time};
+        insert(terms.count - 2);
     }
     return terms.list[0];
 }
@@ -85,11 +87,11 @@ private:
     };
 
     bool is_here(Value value) const { return is_variable(value) && value >= in[block_].first; }
-    bool is_inner(Value value) const { return is_variable(value) && facts_[value].is_inner; }
+    bool is_inner(Value value) const { return facts_[value].is_inner; }
 
     Time time_of(Value value) const {
-        if (!is_variable(value)) return {};
-        return {loops_.depth(invariance_.home(value, block_)), 1 + (is_here(value) ? facts_[value].groups : 0)};
+        const uint32_t groups = facts_[value].groups * uint32_t{value >= in[block_].first};
+        return {loops_.depth(invariance_.home(value, block_)), groups + uint32_t{is_variable(value)}};
     }
 
     void grow_tree(Value value) {
@@ -125,9 +127,10 @@ private:
         const Op op = in[value].op;
         Facts& facts = facts_[value];
         const uint32_t loop_depth = time_of(value).loop_depth;
-        for (const VariableUse use : in.variables(value))
-            if (const Time time = time_of(use.variable); time.loop_depth == loop_depth)
-                facts.groups = std::max(facts.groups, time.groups);
+        for (const Value field : in.fields(value)) {
+            const Time time = time_of(field);
+            facts.groups = std::max(facts.groups, time.loop_depth == loop_depth ? time.groups : 0);
+        }
         if (op == Op::texture ||
             (op == Op::load && in[value].space != Space::local && in[value].space != Space::registers))
             facts.groups += load_time;
@@ -167,7 +170,7 @@ private:
 
     const analysis::Loops loops_;
     const analysis::Invariance invariance_;
-    IdVector<Value, Facts> facts_;
+    PaddedTable<Value, Facts> facts_;
     Block block_;
 };
 

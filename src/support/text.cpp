@@ -16,6 +16,14 @@ void append_number(std::string& out, Number number) {
 
 }  // namespace
 
+std::string TextPart::join(std::initializer_list<TextPart> parts) {
+    std::string out;
+    for (const TextPart& part : parts) part.append_(out, part.part_);
+    return out;
+}
+
+void append_part(std::string& out, std::string_view text) { out += text; }
+
 void append_part(std::string& out, Hex number) {
     const unsigned needed = (static_cast<unsigned>(std::bit_width(number.value)) + 3) / 4;
     out += "0x";

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -14,7 +15,7 @@ struct Hex {
     unsigned digits = 1;
 };
 
-inline void append_part(std::string& out, std::string_view text) { out += text; }
+void append_part(std::string& out, std::string_view text);
 inline void append_part(std::string& out, char letter) { out += letter; }
 void append_part(std::string& out, Hex number);
 void append_part(std::string& out, int64_t number);
@@ -33,11 +34,28 @@ void append(std::string& out, const Parts&... parts) {
     (append_part(out, parts), ...);
 }
 
+// Refers to anything that `append` takes. With it, each of the many messages costs a few words of code and not a
+// function of its own.
+class TextPart {
+public:
+    template <class Part>
+    explicit TextPart(const Part& part)
+        : part_(&part),
+          append_([](std::string& out, const void* erased) { append_part(out, *static_cast<const Part*>(erased)); }) {}
+    explicit TextPart(const char* text)
+        : part_(text),
+          append_([](std::string& out, const void* erased) { append_part(out, static_cast<const char*>(erased)); }) {}
+
+    static std::string join(std::initializer_list<TextPart> parts);
+
+private:
+    const void* part_;
+    void (*append_)(std::string&, const void*);
+};
+
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-    std::string out;
-    append(out, parts...);
-    return out;
+    return TextPart::join({TextPart(parts)...});
 }
 
 }  // namespace terac
