@@ -1,7 +1,6 @@
 # `make` builds build/terac. `make help` lists the other targets.
 
 BUILD        ?= build
-CXXFLAGS     ?= -O2
 CFLAGS       ?= -O2
 PREFIX       ?= /usr/local
 BINDIR       ?= $(PREFIX)/bin
@@ -36,7 +35,9 @@ LANGUAGE := -std=c++20 -ffp-contract=off -Isrc -Iinclude
 TESTING  := -Itests -DTERAC_ROOT='"$(CURDIR)"' -DTERAC_BINARY='"$(abspath $(BUILD))/terac"'
 # The objects also make the library, which may end up in a shared one. Hidden symbols keep that free of cost.
 SECTIONS := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
-COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) $(SECTIONS) -MMD -MP $(CPPFLAGS) $(CXXFLAGS)
+# Most code runs too briefly to repay the padding that would align it. An -O in CXXFLAGS overrides this one.
+OPTIMIZE := -O2 -falign-functions=1 -falign-jumps=1 -Wno-ignored-optimization-argument
+COMPILE   = $(CXX) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) $(SECTIONS) -MMD -MP $(CPPFLAGS) $(OPTIMIZE) $(CXXFLAGS)
 
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 
@@ -71,6 +72,13 @@ $(BUILD)/compile-flags $(BUILD)/link-flags:
 	@printf '%s\n' '$(subst ','\'',$($(@F)))' >$@
 
 $(call objects,$(SOURCES)): $(BUILD)/compile-flags
+
+# What runs once for a file, or seldom, is built for size. That keeps the binary within 3 MB.
+COMPACT := cli/% driver/% launch/% lower/arithmetic/% lower/images% lower/shader% opt/reduce% stats/% \
+           ir/builtin% ir/expression% ir/graphics% ir/interface% ir/parser% ir/printer% ir/verifier% ir/vector% \
+           llvm/images% llvm/shaders% mc/assembler% mc/clover% mc/disassembler% mc/elf_reader% mc/gfd% mc/gx2% mc/interface% \
+           mc/parse_memory% mc/parse_program% mc/syntax%
+$(call objects,$(filter-out %/heap.cpp,$(filter $(addprefix src/,$(COMPACT)),$(SOURCES)))): OPTIMIZE := -Os
 
 $(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp $(HEAP)) $(LIBRARY) $(BUILD)/link-flags
 	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $(filter %.o,$^) -o $@

@@ -8,6 +8,7 @@
 #include "codegen/liveness.h"
 #include "support/disjoint_sets.h"
 #include "support/padded_table.h"
+#include "support/sort.h"
 
 namespace terac::codegen {
 namespace {
@@ -94,7 +95,7 @@ private:
         std::vector<const BlockCode*> order;
         for (const BlockCode& code : f_.blocks)
             if (!code.copies.empty()) order.push_back(&code);
-        std::ranges::stable_sort(order, std::greater{}, &BlockCode::loop_depth);
+        sort_by(order, [](const BlockCode* code) { return ~code->loop_depth; });
         for (const BlockCode* code : order) {
             for (const Copy& copy : code->copies) {
                 if (!copy.from.var()) continue;

@@ -7,6 +7,7 @@
 #include "mc/elf.h"
 #include "mc/gfd.h"
 #include "mc/parse_memory.h"
+#include "support/sort.h"
 #include "support/text.h"
 
 namespace terac::driver {
@@ -64,7 +65,7 @@ mc::Object assemble_object(Job& job, const Source& input, const isa::Chip* chip,
     mc::Diagnostics diagnostics;
     mc::Object object = mc::assemble(input, chip, diagnostics, stage);
     // The checker walks a kernel more than once, and a reader goes down the file.
-    std::ranges::stable_sort(diagnostics, {}, &Diagnostic::position);
+    sort_by(diagnostics, [](const Diagnostic& diagnostic) { return diagnostic.position.index(); });
     job.report(diagnostics);
     return object;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mc/fields.h"
+#include "support/sort.h"
 #include "support/text.h"
 
 namespace terac::mc {
@@ -138,7 +139,7 @@ uint32_t end_of_placed(const Program& program) {
     for (const CfInst& inst : program.cf) {
         if (inst.address != CfInst::unplaced) placed.push_back(&inst);
     }
-    std::ranges::stable_sort(placed, {}, &CfInst::address);
+    sort_by(placed, [](const CfInst* clause) { return clause->address; });
     auto end = static_cast<uint32_t>(program.cf.size());
     for (const CfInst* clause : placed) {
         const auto refuse = [&](const auto&... why) {

@@ -22,12 +22,12 @@ struct Diagnostic {
     std::string note;  // the remedy, where there is one
 };
 
-// Bad or unsupported input. Only the command line catches it.
+// Bad or unsupported input. Only the command line and the C API catch it.
 class Error : public std::exception {
 public:
-    explicit Error(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
-    Error(Position position, std::string message, std::string note = {})
-        : diagnostic_{Severity::error, position, std::move(message), std::move(note)} {}
+    // These are not inline, as a great many places throw.
+    explicit Error(Diagnostic diagnostic);
+    Error(Position position, std::string_view message, std::string_view note = {});
 
     const Diagnostic& diagnostic() const { return diagnostic_; }
     const char* what() const noexcept override { return diagnostic_.message.c_str(); }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "support/sort.h"
+
 namespace terac {
 
 std::string Remarks::render(const Sources& sources) const {
     std::vector<Remark> sorted = remarks_;
-    std::ranges::stable_sort(sorted, {}, &Remark::position);
+    sort_by(sorted, [](const Remark& remark) { return remark.position.index(); });
     std::string out;
     for (const Remark& remark : sorted)
         append(out, sources.locate(remark.position).name(), ": remark: ", remark.text, '\n');

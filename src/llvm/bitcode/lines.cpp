@@ -6,6 +6,7 @@
 
 #include "llvm/bitcode/codes.h"
 #include "llvm/bitcode/module.h"
+#include "support/sort.h"
 
 namespace terac::llvm::bitcode {
 namespace {
@@ -116,7 +117,7 @@ void Lines::list_locations(GlobalId function) {
             if (code == function_code::alloca && is_opening) allocas.push_back(last.instruction);
         }
     }
-    std::ranges::stable_sort(locations_, {}, &Location::instruction);
+    sort_by(locations_, [](const Location& location) { return location.instruction.index(); });
     listed_ = function;
 }
 
