@@ -95,7 +95,7 @@ TEST_CASE("private memory takes every width at every offset, with either extensi
 TEST_CASE("each example gives the result that its launch states") {
     unsigned count = 0;
     for (const fs::path& path : files_under(TERAC_ROOT "/examples")) {
-        if (path.extension() == ".launch" || path.extension() == ".cl") continue;
+        if (path.extension() == ".launch" || path.extension() == ".cl" || path.extension() == ".c") continue;
         const fs::path launch = fs::path(path).replace_extension(".launch");
         if (harness::read_whole_file(launch).find("\npicture ") != std::string::npos) continue;
         REQUIRE(harness::read_whole_file(launch).find("\nexpect ") != std::string::npos);
