@@ -158,10 +158,10 @@ TEST_CASE("the C API gives the command line's bytes") {
 }
 
 TEST_CASE("the C API links its inputs, which need no name and no NUL") {
-    const std::string_view kernel =
+    const std::string kernel =
         "declare i32 @f()\ndefine amdgpu_kernel void @k(ptr addrspace(1) %p) {\n%v = call i32 @f()\n"
         "store i32 %v, ptr addrspace(1) %p\nret void }";
-    const std::string_view library = "define i32 @f() { ret i32 1234 }!!!";
+    const std::string library = "define i32 @f() { ret i32 1234 }!!!";
     const terac_input inputs[] = {{nullptr, kernel.data(), kernel.size()},
                                   {nullptr, library.data(), library.size() - 3}};
     const terac_options options = options_for(TERAC_LISTING);
