@@ -17,10 +17,12 @@ namespace key {
 enum : uint8_t { alignment = 1, by_value = 3, noalias = 9, by_reference = 69 };
 }  // namespace key
 
-std::string take_string(Cursor& record) {
-    std::string text;
-    for (uint64_t letter = record.take(); letter != 0; letter = record.take()) text += static_cast<char>(letter);
-    return text;
+// Up to a 0, one letter to a number.
+std::span<const uint64_t> take_string(Cursor& record) {
+    const std::span rest = record.rest();
+    while (record.take() != 0) {
+    }
+    return rest.first(rest.size() - record.left() - 1);
 }
 
 // The bounds of a wide one follow their counts of words, which share a number.
@@ -32,8 +34,8 @@ void skip_range(Cursor& record, uint64_t bits) {
 void take_attribute(Cursor& record, AttributeTable::Group& group) {
     const uint64_t how = record.take();
     if (how == form::string || how == form::string_pair) {
-        std::string name = take_string(record);
-        if (how == form::string_pair) group.named_values.emplace_back(std::move(name), take_string(record));
+        const std::span name = take_string(record);
+        if (how == form::string_pair) group.named_values.emplace_back(text_of(name), text_of(take_string(record)));
         return;
     }
     const uint64_t which = record.take();
@@ -68,7 +70,7 @@ void take_attribute(Cursor& record, AttributeTable::Group& group) {
 void AttributeTable::load(Block groups, Block lists) {
     for (groups_cursor_.enter(groups); groups_cursor_.next_record();) {
         groups_cursor_.read(2);
-        groups_cursor_.require_room(8 * groups_.size());
+        groups_cursor_.require_room(groups_.size(), max_entities);
         groups_[groups_cursor_[0]] = {groups_cursor_.offset(), groups_cursor_[1] - 1};
     }
     list_starts_.assign(2, 0);

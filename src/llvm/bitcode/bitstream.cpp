@@ -242,9 +242,8 @@ void Cursor::read_blob() {
     at_ = align_up(at_ + 8 * bytes, 32);
 }
 
-void Cursor::require_room(size_t count) const {
-    if (count > max_elements)
-        throw Error(position(), concat("a constant, a function or a table has more than ", max_elements, " elements"));
+void Cursor::refuse_size(size_t limit) const {
+    throw Error(position(), concat("a constant, a function or a table has more than ", limit, " elements"));
 }
 
 }  // namespace terac::llvm::bitcode

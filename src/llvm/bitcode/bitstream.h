@@ -14,6 +14,8 @@ namespace terac::llvm::bitcode {
 
 // Of the numbers in a record, and of the entries in any table that is made from records.
 inline constexpr size_t max_elements = 8'000'000;
+// Of globals, and of groups of attributes, which take more memory.
+inline constexpr size_t max_entities = 1'000'000;
 
 // In bits from the start of the stream.
 using Offset = uint64_t;
@@ -123,14 +125,16 @@ public:
     uint64_t take() { return (*this)[taken_++]; }
     uint64_t take_or_zero() { return left() != 0 ? take() : 0; }
     std::span<const uint64_t> rest() const { return {numbers_.data() + taken_, left()}; }
-    std::string rest_as_text() const { return {rest().begin(), rest().end()}; }
     std::string_view blob() const { return blob_; }
 
     [[noreturn]] void fail(std::string_view cause) const { stream_.fail(start_, cause); }
     // Of a table that is about to have `count` entries.
-    void require_room(size_t count) const;
+    void require_room(size_t count, size_t limit = max_elements) const {
+        if (count > limit) refuse_size(limit);
+    }
 
 private:
+    [[noreturn]] void refuse_size(size_t limit) const;
     void open_block();
     void open_record(uint64_t id);
     Abbreviation read_abbreviation();
@@ -156,6 +160,8 @@ private:
 
 // The header of a block whose entry has been read up to its id. It leaves `at` after the block.
 Block read_block_header(const Stream& stream, Offset& at);
+
+inline std::string text_of(std::span<const uint64_t> letters) { return {letters.begin(), letters.end()}; }
 
 // A signed number has its sign in the lowest bit.
 constexpr uint64_t unfold_sign(uint64_t folded) {

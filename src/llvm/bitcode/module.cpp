@@ -105,7 +105,7 @@ void Module::find_top_blocks() {
 // The functions' blocks are in the order of their records.
 void Module::list_module() {
     // A mangled name is seldom shorter, and room that is never used costs nothing.
-    globals.reserve(std::min(names_.size() / 8, max_elements / 8));
+    globals.reserve(std::min(names_.size() / 8, max_entities));
     entities.reserve(globals.capacity());
     GlobalId function(0);
     const auto find_next_definition = [&] {
@@ -139,12 +139,12 @@ void Module::list_record(Cursor& record) {
         return;
     case module_code::triple:
         record.read();
-        triple = keep(record.rest_as_text());
+        triple = keep(text_of(record.rest()));
         triple_position = source.whole();
         return;
     case module_code::data_layout:
         record.read();
-        if (record.rest_as_text().find("A5") != std::string::npos) alloca_address_space = 5;
+        if (text_of(record.rest()).find("A5") != std::string::npos) alloca_address_space = 5;
         return;
     case module_code::variable:
     case module_code::function:
@@ -156,7 +156,7 @@ void Module::list_record(Cursor& record) {
 
 void Module::list_global(Cursor& record) {
     record.read(7);
-    record.require_room(globals.size());
+    record.require_room(globals.size(), max_entities);
     const uint64_t start = record[0], length = record[1];
     if (start > names_.size() || length > names_.size() - start) record.fail("a name lies outside the table of names");
     stream.spend(length / 8, record.offset());
@@ -195,12 +195,7 @@ void Module::load_metadata() {
     load_tables();
     if (std::exchange(has_metadata_, true)) return;
     metadata.load(blocks_[block_id::metadata]);
-    for (Cursor record(stream, blocks_[block_id::metadata_kinds]); record.next_record();) {
-        record.read();
-        record.require_room(8 * metadata_kinds_.size());
-        const uint64_t kind = record.take();
-        metadata_kinds_[kind] = record.rest_as_text();
-    }
+    load_metadata_kinds();
 }
 
 TypeId Module::read_type(GlobalId variable) {

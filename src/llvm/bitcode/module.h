@@ -46,6 +46,9 @@ public:
     MetadataTable metadata;
 
 private:
+    // The kinds of metadata that terac reads on a kernel.
+    enum class Attachment : uint8_t { source_types, access, required_size };
+
     // module.cpp
     void find_top_blocks();
     void list_module();
@@ -53,16 +56,17 @@ private:
     void list_global(Cursor& record);
 
     // prototype.cpp
+    void load_metadata_kinds();
     void apply_attributes(GlobalId function, bool is_kernel, Prototype& prototype);
     void describe_kernel(GlobalId kernel, Prototype& prototype);
     void name_parameters(Block names, Prototype& prototype);
-    void apply_attachment(std::string_view kind, uint64_t node, Offset use, Prototype& prototype);
+    void apply_attachment(Attachment kind, uint64_t node, Offset use, Prototype& prototype);
 
     std::array<Block, 32> blocks_;  // by id
     std::string_view names_;
     size_t unnamed_count_ = 0;
     bool has_tables_ = false, has_metadata_ = false;
-    std::map<uint64_t, std::string> metadata_kinds_;
+    std::map<uint64_t, Attachment> metadata_kinds_;
 };
 
 }  // namespace terac::llvm::bitcode

@@ -58,16 +58,26 @@ void Module::name_parameters(Block names, Prototype& prototype) {
         record.read();
         const uint64_t index = record.take() - values.size();
         if (index < prototype.parameters.size())
-            prototype.parameters[static_cast<size_t>(index)].name = keep(record.rest_as_text());
+            prototype.parameters[static_cast<size_t>(index)].name = keep(text_of(record.rest()));
     }
 }
 
-void Module::apply_attachment(std::string_view kind, uint64_t node, Offset use, Prototype& prototype) {
-    const bool is_type = kind == "kernel_arg_type" || kind == "kernel_arg_base_type";
-    const bool is_size = kind == "reqd_work_group_size";
-    if (!is_type && !is_size && kind != "kernel_arg_access_qual") return;
+void Module::load_metadata_kinds() {
+    constexpr std::pair<std::string_view, Attachment> known[] = {{"kernel_arg_type", Attachment::source_types},
+                                                                 {"kernel_arg_base_type", Attachment::source_types},
+                                                                 {"kernel_arg_access_qual", Attachment::access},
+                                                                 {"reqd_work_group_size", Attachment::required_size}};
+    for (Cursor record(stream, blocks_[block_id::metadata_kinds]); record.next_record();) {
+        record.read();
+        const uint64_t kind = record.take();
+        for (const auto& [name, attachment] : known)
+            if (name.size() == record.left() && name == text_of(record.rest())) metadata_kinds_[kind] = attachment;
+    }
+}
+
+void Module::apply_attachment(Attachment kind, uint64_t node, Offset use, Prototype& prototype) {
     const Cursor& list = metadata.node(node, use);
-    if (is_size) {
+    if (kind == Attachment::required_size) {
         const std::array members{list[0], list[1], list[2]};
         for (size_t i = 0; i < members.size(); ++i) {
             const Cursor& member = metadata.node(members[i] - 1, use);
@@ -82,8 +92,8 @@ void Module::apply_attachment(std::string_view kind, uint64_t node, Offset use, 
     for (size_t i = 0; i < std::min(list.size(), prototype.parameters.size()) && list[i] != 0; ++i) {
         const std::string_view text = metadata.string(list[i] - 1, use);
         Prototype::Parameter& parameter = prototype.parameters[i];
-        if (is_type) parameter.note_source_type(text);
-        if (!is_type) parameter.access = text;
+        if (kind == Attachment::source_types) parameter.note_source_type(text);
+        if (kind == Attachment::access) parameter.access = text;
     }
 }
 
