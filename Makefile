@@ -29,7 +29,8 @@ endif
 
 VERSION := $(shell sed -n 's/.*define TERAC_VERSION "\(.*\)"/\1/p' include/terac/terac.h)
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+# On a 32-bit host, -Wconversion would warn of each index that is kept in 64 bits.
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow $(if $(WERROR),-Wconversion -Wno-sign-conversion) -Wno-missing-field-initializers
 # Folding and simulation must round after every operation, on every host.
 LANGUAGE := -std=c++20 -ffp-contract=off -Isrc -Iinclude
 TESTING  := -Itests -DTERAC_ROOT='"$(CURDIR)"' -DTERAC_BINARY='"$(abspath $(BUILD))/terac"'

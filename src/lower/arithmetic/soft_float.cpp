@@ -201,7 +201,7 @@ Long significand_root(const Long& a) {
         root = (root << more) + Long{fptosi(uitofp((shortfall() >> dropped).low) * scale), 0};
         bits += more;
     }
-    return round_last_bit(root, root << 1 < shortfall());
+    return round_last_bit(root, (root << 1) < shortfall());
 }
 
 template Number<Word> unpack(const Word&);
