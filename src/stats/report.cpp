@@ -73,6 +73,7 @@ std::string report(const mc::Object& object, Form form, std::string_view title, 
     for (const mc::Function& function : object.functions) {
         try {
             functions.push_back({function, statistics_of(object, function)});
+            if (form != Form::html) functions.back().stats.program = {};  // most of the memory
         } catch (const Error& error) {
             // llc leaves functions that are no programs beside kernels that are.
             diagnostics.push_back({Severity::warning, object.position, error.what()});
