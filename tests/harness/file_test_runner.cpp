@@ -210,7 +210,8 @@ private:
 
     void require_shape(const mc::Object& object) const {
         for (const Directive& limit : directives_.limits)
-            for (const mc::Function& kernel : object.functions) require_limit(limit, stats::statistics_of(object, kernel));
+            for (const mc::Function& kernel : object.functions)
+                require_limit(limit, stats::statistics_of(object, kernel));
         if (directives_.expects.empty() && directives_.rejects.empty()) return;
         const std::string listing = mc::disassemble(object);
         const auto holds = [&](const Directive& part) { return listing.find(part.text) != std::string::npos; };
