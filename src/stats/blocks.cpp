@@ -12,9 +12,9 @@ namespace {
 
 using namespace isa;
 
-// An instruction: its place among the ALU instructions or, counting on from those, among the fetches.
+// The ALU instructions are numbered from 1, and the fetches on from those.
 using Node = uint32_t;
-constexpr Node no_node = UINT32_MAX;
+constexpr Node no_node = 0;  // so that a block starts from mere zeros
 
 // The longest chain of dependences that ends in a value.
 struct Depth {
@@ -71,16 +71,16 @@ public:
     }
 
     void mark_critical_path(CriticalPaths& paths) const {
-        for (Node node = deepest_.last; node != no_node; node = before_[node])
-            (node < paths.alu.size() ? paths.alu[node] : paths.fetches[node - paths.alu.size()]) = true;
+        for (Node node = deepest_.last; node != no_node; node = before_[node - 1])
+            (node <= paths.alu.size() ? paths.alu[node - 1] : paths.fetches[node - 1 - paths.alu.size()]) = true;
     }
 
 private:
     Depth& gpr(unsigned number, unsigned channel) { return gprs_[number % gpr_addresses][channel]; }
 
-    Depth extend(Depth ready, size_t node, uint32_t groups) {
-        before_[node] = ready.last;
-        return {ready.groups + groups, static_cast<Node>(node)};
+    Depth extend(Depth ready, size_t index, uint32_t groups) {
+        before_[index] = ready.last;
+        return {ready.groups + groups, static_cast<Node>(index + 1)};
     }
 
     void add(const Fetch& fetch) {
