@@ -23,8 +23,9 @@ EXE  := .exe
 # The same 8 MiB of stack as on Linux.
 LINK ?= -static -Wl,--gc-sections,--stack,0x800000
 else
-# Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults.
-LINK ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code
+# Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults. Each further
+# segment would cost as much in padding.
+LINK ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code,-z,norelro
 endif
 
 VERSION := $(shell sed -n 's/.*define TERAC_VERSION "\(.*\)"/\1/p' include/terac/terac.h)
@@ -45,6 +46,20 @@ objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 CODE    := $(sort $(shell find $(wildcard src include tests examples) -name '*.cpp' -o -name '*.[ch]'))
 SOURCES := $(filter %.cpp,$(CODE))
 LIBRARY := $(call objects,$(filter-out src/cli/main.cpp src/cli/heap.cpp,$(filter src/%,$(SOURCES))))
+named    = $(filter $(patsubst %,$(BUILD)/obj/src/%.o,$(1)),$(LIBRARY))
+# What runs once for a file or a kernel, or seldom, is built for size. That keeps the binary within 3 MB.
+COMPACT := $(call named,cli/% driver/% launch/% stats/% \
+    analysis/induction codegen/%_graphics codegen/select_early codegen/trace \
+    ir/builtin% ir/expression ir/%graphics ir/graphics_parser ir/interface_text ir/interpreter ir/outline ir/parser \
+    ir/printer ir/vector_math ir/verifier \
+    llvm/bitcode/attribute_table llvm/bitcode/lines llvm/bitcode/module llvm/floats llvm/images llvm/linker \
+    llvm/module_translator llvm/shaders lower/arithmetic/% lower/images lower/%layout lower/shader \
+    mc/assembler mc/check mc/check_flow mc/check_memory mc/check_shader mc/clover mc/disassembler mc/elf_% mc/gfd \
+    mc/gx2_% mc/interface mc/object mc/parse_memory mc/parse_program mc/syntax \
+    opt/reduce opt/rejoin opt/rotate opt/unroll sim/assumed_interface sim/bindings sim/loader sim/simulator \
+    support/files support/remarks support/source vectorize/loop_entry vectorize/loop_factor vectorize/loops)
+# Every instruction passes through these several times.
+INNERMOST := $(call named,ir/builder ir/rewriter ir/uses codegen/graph codegen/group codegen/pressure isa/bank_swizzle)
 # The C API neither runs launches nor touches files.
 ARCHIVE := $(filter-out $(addprefix $(BUILD)/obj/src/,cli/% launch/% sim/% stats/% support/files.o support/host.o),$(LIBRARY))
 # A file of tests/tools/ is a program; any other file of tests/ is a test, or a helper that all of them may use.
@@ -73,13 +88,8 @@ $(BUILD)/compile-flags $(BUILD)/link-flags:
 	@printf '%s\n' '$(subst ','\'',$($(@F)))' >$@
 
 $(call objects,$(SOURCES)): $(BUILD)/compile-flags
-
-# What runs once for a file, or seldom, is built for size. That keeps the binary within 3 MB.
-COMPACT := cli/% driver/% launch/% lower/arithmetic/% lower/images% lower/shader% opt/reduce% stats/% \
-           ir/builtin% ir/expression% ir/graphics% ir/interface% ir/parser% ir/printer% ir/verifier% ir/vector% \
-           llvm/images% llvm/shaders% mc/assembler% mc/clover% mc/disassembler% mc/elf_reader% mc/gfd% mc/gx2% mc/interface% \
-           mc/parse_memory% mc/parse_program% mc/syntax%
-$(call objects,$(filter-out %/heap.cpp,$(filter $(addprefix src/,$(COMPACT)),$(SOURCES)))): OPTIMIZE := -Os
+$(COMPACT): OPTIMIZE := -Os
+$(INNERMOST): OPTIMIZE += -O3
 
 $(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp $(HEAP)) $(LIBRARY) $(BUILD)/link-flags
 	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $(filter %.o,$^) -o $@

@@ -44,8 +44,16 @@ private:
         FreeBlock* next;
     };
 
+    // glibc gives large blocks back to the system when they are freed, and the next pass must fault them in again. Once
+    // it has seen a block of some size freed, it keeps the smaller ones.
+    static void keep_large_blocks() {
+        void* volatile const block = std::malloc(size_t{16} << 20);
+        std::free(block);
+    }
+
     bool add_slab(uint8_t size) {
         if (used_slabs_ == slab_count) return false;
+        if (used_slabs_ == 0) keep_large_blocks();
         std::byte* const slab = &slabs_[used_slabs_ * slab_bytes];
         sizes_[used_slabs_++] = size;
         for (size_t block = slab_bytes / block_bytes[size]; block-- > 0;) release(slab + block * block_bytes[size]);

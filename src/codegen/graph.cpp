@@ -14,18 +14,15 @@ bool may_meet(const Footprint& a, const Footprint& b) {
 }  // namespace
 
 // What is not in an ALU clause is ordered by the clauses themselves.
-inline void Graph::depend(Node earlier, uint32_t latency) {
+void Graph::depend(Node earlier, uint32_t latency) {
     if (!runs_in_alu((*this)[earlier].kind)) latency = 0;
     edges_.push_back({earlier, latency});
     ++starts_[earlier].successor;
 }
 
-inline void Graph::begin_life(Var var, Node writer) {
-    current_[var] = lives_.add({var, writer});
-    latest_readers_.add({});
-}
+void Graph::begin_life(Var var, Node writer) { current_[var] = lives_.add({var, writer}); }
 
-inline void Graph::add_registers(Node node) {
+void Graph::add_registers(Node node) {
     for (const Operand source : (*this)[node].sources()) {
         if (!source.var()) continue;
         const Life life = current_[source.var()];
@@ -33,13 +30,13 @@ inline void Graph::add_registers(Node node) {
         if (std::exchange(info.last_reader, node) == node) continue;
         ++info.reader_count;
         reads_.push_back(life);
-        latest_readers_[life] = readers_.add({node, latest_readers_[life]});
+        info.readers = readers_.add({node, info.readers});
         if (info.writer) depend(info.writer, 1);
     }
     for (const Var result : (*this)[node].results()) {
         if (!result) continue;
         if (const Life old = current_[result]) {
-            for (Id<Reader> reader = latest_readers_[old]; reader; reader = readers_[reader].earlier)
+            for (Id<Reader> reader = lives_[old].readers; reader; reader = readers_[reader].earlier)
                 if (readers_[reader].node != node) depend(readers_[reader].node, 0);
             // The result of an LDS operation reaches its register a group late.
             if (const Node writer = lives_[old].writer) depend(writer, (*this)[writer].kind == Kind::lds ? 2 : 1);
@@ -77,7 +74,6 @@ void Graph::reserve(size_t live_in) {
     if (starts_.capacity() >= room) return;
     starts_.reserve(room);
     lives_.reserve(room);
-    latest_readers_.reserve(room);
     edges_.reserve(2 * room);
     reads_.reserve(2 * room);
     readers_.reserve(2 * room);
@@ -92,7 +88,6 @@ void Graph::build(std::span<const Inst> insts, std::span<const Var> live_in, std
     edges_.clear();
     reads_.clear();
     lives_.clear();
-    latest_readers_.clear();
     readers_.clear();
     reserve(live_in.size());
     for (Chain& chain : chains_) {

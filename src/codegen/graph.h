@@ -17,12 +17,17 @@ struct Dependence {
 
 class Graph {
 public:
+    struct Reader {
+        Node node;
+        Id<Reader> earlier;
+    };
     struct LifeInfo {
         Var var;
         Node writer;  // absent if it comes into the block
         Node last_reader;
         uint32_t reader_count = 0;
         bool is_live_out = false;
+        Id<Reader> readers;  // the latest read, from which the others are linked
 
         bool is_used() const { return (reader_count | uint32_t{is_live_out}) != 0; }
     };
@@ -56,10 +61,6 @@ private:
         uint32_t edge, read, life;
         uint32_t successor = 0;
     };
-    struct Reader {
-        Node node;
-        Id<Reader> earlier;
-    };
     struct Chain {
         std::vector<Node> writes;
         std::vector<Node> reads;  // since the last write
@@ -82,7 +83,6 @@ private:
     IdVector<Life, LifeInfo> lives_;
 
     IdVector<Var, Life> current_;
-    IdVector<Life, Id<Reader>> latest_readers_;
     IdVector<Id<Reader>, Reader> readers_;
     std::array<Chain, memory_count> chains_;
 };

@@ -1,5 +1,7 @@
 #include "codegen/liveness.h"
 
+#include "support/padded_table.h"
+
 namespace terac::codegen {
 namespace {
 
@@ -16,14 +18,14 @@ Survey survey(const Function& function) {
         Block read, written;  // the latest block that did either
         Crossing crossing;
     };
-    IdVector<Var, Seen> seen(function.variables.size());
+    PaddedTable<Var, Seen> seen(function.variables.size());
     Survey found;
     Groups<Crossing, Block>::Entries reads, writes;
     std::vector<std::pair<Var, Block>> earlier_writes;
     reads.reserve(4 * function.blocks.size());
     for (const Block block : function.blocks.ids()) {
+        seen[Var{}].written = block;  // so that what is no variable takes the usual way out
         const auto read = [&](Operand operand) {
-            if (operand.kind != Operand::Kind::variable) return;
             Seen& var = seen[operand.var()];
             if (var.written == block || std::exchange(var.read, block) == block) return;
             if (!var.crossing) var.crossing = found.vars.add(operand.var());
@@ -37,8 +39,7 @@ Survey survey(const Function& function) {
         const BlockCode& code = function.blocks[block];
         for (const Inst& inst : code.insts) {
             for (const Operand source : inst.sources()) read(source);
-            for (const Var result : inst.results())
-                if (result) write(result);
+            for (const Var result : inst.results()) write(result);
         }
         for (const Copy& copy : code.copies) read(copy.from);
         for (const Copy& copy : code.copies) write(copy.to);

@@ -1,7 +1,6 @@
-#include <algorithm>
-
 #include "codegen/clause_writer.h"
 #include "codegen/pack.h"
+#include "support/padded_table.h"
 
 namespace terac::codegen {
 namespace {
@@ -31,7 +30,7 @@ public:
 private:
     // With no count of live values, the channels are simply preferred in turn.
     Group::Loads take_turn() {
-        std::ranges::rotate(loads_, loads_.begin() + 1);
+        loads_ = {loads_[1], loads_[2], loads_[3], loads_[0]};
         return loads_;
     }
 
@@ -53,12 +52,10 @@ private:
     bool must_wait(const Inst& inst) const {
         if (has_array_write_ && (inst.kind == Kind::array_read || inst.kind == Kind::array_write)) return true;
         if (inst.kind == Kind::predicate && !writer_.is_at_rest()) return true;
-        return std::ranges::any_of(
-                   inst.sources(),
-                   [&](Operand source) { return source.var() && written_in_[source.var()] == group_; }) ||
-               std::ranges::any_of(inst.results(), [&](Var result) {
-                   return result && (written_in_[result] == group_ || writer_.is_queued(result));
-               });
+        bool waits = false;
+        for (const Operand source : inst.sources()) waits |= written_in_[source.var()] == group_;
+        for (const Var result : inst.results()) waits |= written_in_[result] == group_ || writer_.is_queued(result);
+        return waits;
     }
 
     bool try_add(const Inst& inst) {
@@ -85,7 +82,7 @@ private:
 
     Function& f_;
     ClauseWriter writer_;
-    IdVector<Var, uint32_t> written_in_;
+    PaddedTable<Var, uint32_t> written_in_;
     uint32_t group_ = 1;
     bool is_open_ = false;
     bool has_array_write_ = false;  // in this group

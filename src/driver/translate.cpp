@@ -14,7 +14,7 @@
 namespace terac::driver {
 namespace {
 
-std::string as_string(const mc::Bytes& bytes) { return {bytes.begin(), bytes.end()}; }
+std::string as_string(const mc::Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 Options for_wii_u(Options options) {
     if (!options.compiler.chip) options.compiler.chip = &mc::wii_u_chip();

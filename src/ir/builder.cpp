@@ -45,7 +45,7 @@ void put_in_order(Op op, Type type, Value& a, Value& b) {
 // The latest variable among them, if there is one. As signed numbers, all else lies below the variables.
 Value latest_of(const Operands& operands) {
     const auto rank = [&](size_t index) { return static_cast<int32_t>(operands[index].index()); };
-    return Value(static_cast<uint32_t>(std::max({rank(0), rank(1), rank(2)})));
+    return Value(static_cast<uint32_t>(std::max(std::max(rank(0), rank(1)), rank(2))));
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ void Outline::read_label(Tokens& in) {
         define(in, *node.param_names.back());
         in.expect(":");
         Vector& shape = node.param_shapes.emplace_back();
-        if (const auto format = in.peek().type() ? std::nullopt : format_named(in.peek().text)) {
+        if (const auto format = format_named(in.peek().text); format && !in.peek().type()) {
             in.take();
             shape = {Element(format->scalar), std::vector<Value>(size_t{format->size} * format->columns),
                      format->columns};

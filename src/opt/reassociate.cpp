@@ -70,9 +70,12 @@ public:
         bool gains = false;
         for (const Block block : in.blocks()) {
             block_ = block;
+            // Times count from the start of a block, so they matter only as far as its last tree.
+            const Value first = in.body(block)[0];
+            Value end = first;
             for (const Value value : in.body(block))
-                if (uses.is_live(value)) grow_tree(value);
-            for (const Value value : in.body(block))
+                if (uses.is_live(value) && grow_tree(value) > 2) end = value + 1;
+            for (const Value value : IdRange(first, end))
                 if (uses.is_live(value)) gains |= plan(value);
         }
         return gains ? std::optional(run()) : std::nullopt;
@@ -94,9 +97,10 @@ private:
         return {loops_.depth(invariance_.home(value, block_)), groups + uint32_t{is_variable(value)}};
     }
 
-    void grow_tree(Value value) {
+    // Returns its number of terms.
+    unsigned grow_tree(Value value) {
         const std::optional<Op> family = family_of(in[value]);
-        if (!family) return;
+        if (!family) return 1;
         unsigned count = 2;
         for (const Value operand : in.fields(value)) {
             if (!is_here(operand) || uses.count(operand) != 1 || family_of(in[operand]) != family) continue;
@@ -105,6 +109,7 @@ private:
             count += facts_[operand].term_count - 1;
         }
         facts_[value].term_count = static_cast<uint8_t>(count);
+        return count;
     }
 
     // Returns how many of the tree's instructions stay in the innermost loop that the root does.

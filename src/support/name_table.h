@@ -27,30 +27,36 @@ struct Named {
     Value value;
 };
 
-// The entry of `name`, or the vacant one that would be its. There are a power of two of them.
-constexpr auto& probe(auto& entries, std::string_view name) {
+// The first of the name's buckets at which `ends` holds. There are a power of two of them.
+constexpr auto& probe(auto& buckets, std::string_view name, auto ends) {
     constexpr size_t stride = 11;  // odd, and longer than a run of ten neighbours
-    for (size_t place = hash_name(name);; place += stride) {
-        auto& entry = entries[place & (entries.size() - 1)];
-        if (entry.name.data() == nullptr || entry.name == name) return entry;
-    }
+    for (size_t place = hash_name(name);; place += stride)
+        if (auto& bucket = buckets[place & (buckets.size() - 1)]; ends(bucket)) return bucket;
 }
 
 // A table that is made at compile time.
 template <class Value, size_t count>
 class Keywords {
 public:
-    constexpr explicit Keywords(const Named<Value> (&rows)[count]) {
-        for (const Named<Value>& row : rows) probe(entries_, row.name) = row;
+    constexpr explicit Keywords(const Named<Value> (&rows)[count]) : rows_(std::to_array(rows)) {
+        buckets_.fill(vacant);
+        for (uint16_t row = 0; row < count; ++row) bucket_of(buckets_, rows[row].name) = row;
     }
 
     constexpr const Value* find(std::string_view name) const {
-        const Named<Value>& entry = probe(entries_, name);
-        return entry.name.empty() ? nullptr : &entry.value;
+        const uint16_t row = bucket_of(buckets_, name);
+        return row == vacant || name.empty() ? nullptr : &rows_[row].value;
     }
 
 private:
-    std::array<Named<Value>, std::bit_ceil(count * 2)> entries_{};
+    static constexpr uint16_t vacant = count;
+
+    constexpr auto& bucket_of(auto& buckets, std::string_view name) const {
+        return probe(buckets, name, [&](uint16_t row) { return row == vacant || rows_[row].name == name; });
+    }
+
+    std::array<Named<Value>, count> rows_;
+    std::array<uint16_t, std::bit_ceil(count * 4)> buckets_{};
 };
 
 template <class Value, size_t count>
@@ -64,7 +70,7 @@ class NameTable {
 public:
     Value& operator[](std::string_view name) {
         if (count_ * 2 >= entries_.size()) grow();
-        Named<Value>& entry = probe(entries_, name);
+        Named<Value>& entry = entry_of(entries_, name);
         if (entry.name.data() == nullptr) {
             entry.name = name;
             ++count_;
@@ -74,15 +80,21 @@ public:
 
     const Value* find(std::string_view name) const {
         if (entries_.empty()) return nullptr;
-        const Named<Value>& entry = probe(entries_, name);
+        const Named<Value>& entry = entry_of(entries_, name);
         return entry.name.data() == nullptr ? nullptr : &entry.value;
     }
 
 private:
+    // That of `name`, or the vacant one that would be its.
+    static auto& entry_of(auto& entries, std::string_view name) {
+        return probe(entries, name,
+                     [&](const Named<Value>& entry) { return entry.name.data() == nullptr || entry.name == name; });
+    }
+
     void grow() {
         std::vector<Named<Value>> larger(std::max<size_t>(32, entries_.size() * 4));
         for (const Named<Value>& old : entries_)
-            if (old.name.data() != nullptr) probe(larger, old.name) = old;
+            if (old.name.data() != nullptr) entry_of(larger, old.name) = old;
         entries_ = std::move(larger);
     }
 

@@ -1,5 +1,6 @@
 #include "harness/process.h"
 
+#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,22 +39,12 @@ void set_limit(int resource, rlim_t soft, rlim_t hard) {
 
 double seconds(const timeval& time) { return double(time.tv_sec) + double(time.tv_usec) / 1e6; }
 
-}  // namespace
-
-std::string ProcessResult::failure() const {
-    if (signal == SIGXCPU) return concat("no end after ", std::lround(cpu_seconds), " s");
-    const size_t error = std::min(output.find("error: "), output.find("ERROR: "));
-    if (signal != 0 && error == std::string::npos) return strsignal(signal);
-    const size_t start = error == std::string::npos ? 0 : output.rfind('\n', error) + 1;
-    return output.empty() ? concat("exit status ", exit_code) : output.substr(start, output.find('\n', start) - start);
-}
-
-ProcessResult run_in_child(const std::function<int()>& body, const ProcessLimits& limits) {
+// `start` is given the descriptor for the child's output, and returns the child.
+ProcessResult watch(const std::function<pid_t(int)>& start) {
     std::array<int, 2> channel{};
     std::fflush(nullptr);
-    const pid_t child = pipe(channel.data()) == 0 ? fork() : -1;
+    const pid_t child = pipe(channel.data()) == 0 ? start(channel[1]) : -1;
     if (child < 0) throw std::runtime_error(concat("cannot start a process: ", std::strerror(errno)));
-    if (child == 0) be_child(body, limits, channel[1]);
     close(channel[1]);
 
     ProcessResult result;
@@ -72,11 +63,50 @@ ProcessResult run_in_child(const std::function<int()>& body, const ProcessLimits
     return result;
 }
 
-ProcessResult run_process(const std::vector<std::string>& command, const ProcessLimits& limits) {
+std::vector<char*> words_of(const std::vector<std::string>& command) {
     std::vector<char*> words;
     words.reserve(command.size() + 1);
     for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
     words.push_back(nullptr);
+    return words;
+}
+
+// As make starts a command. A forked child is charged for discarding its copy of this process, which is a twentieth of
+// a small compile. But this way sets no limits, and counts all of this process's memory as the child's.
+ProcessResult spawn(const std::vector<std::string>& command) {
+    const std::vector<char*> words = words_of(command);
+    return watch([&](int output) {
+        posix_spawn_file_actions_t actions{};
+        posix_spawn_file_actions_init(&actions);
+        for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+            posix_spawn_file_actions_adddup2(&actions, output, stream);
+        pid_t child = -1;
+        errno = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+        posix_spawn_file_actions_destroy(&actions);
+        return child;
+    });
+}
+
+}  // namespace
+
+std::string ProcessResult::failure() const {
+    if (signal == SIGXCPU) return concat("no end after ", std::lround(cpu_seconds), " s");
+    const size_t error = std::min(output.find("error: "), output.find("ERROR: "));
+    if (signal != 0 && error == std::string::npos) return strsignal(signal);
+    const size_t start = error == std::string::npos ? 0 : output.rfind('\n', error) + 1;
+    return output.empty() ? concat("exit status ", exit_code) : output.substr(start, output.find('\n', start) - start);
+}
+
+ProcessResult run_in_child(const std::function<int()>& body, const ProcessLimits& limits) {
+    return watch([&](int output) {
+        const pid_t child = fork();
+        if (child == 0) be_child(body, limits, output);
+        return child;
+    });
+}
+
+ProcessResult run_process(const std::vector<std::string>& command, const ProcessLimits& limits) {
+    const std::vector<char*> words = words_of(command);
     const auto execute = [&] {
         execvp(words[0], words.data());
         std::perror(words[0]);
@@ -88,10 +118,9 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
 ProcessResult best_of(int runs, const std::vector<std::string>& command, const ProcessLimits& limits) {
     ProcessResult best = run_process(command, limits);
     for (int run = 1; run < runs && best.succeeded(); ++run) {
-        ProcessResult result = run_process(command, limits);
+        ProcessResult result = spawn(command);
         if (!result.succeeded()) return result;
         best.cpu_seconds = std::min(best.cpu_seconds, result.cpu_seconds);
-        best.peak_rss_kib = std::min(best.peak_rss_kib, result.peak_rss_kib);
     }
     return best;
 }

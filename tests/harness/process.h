@@ -31,7 +31,7 @@ struct ProcessResult {
 // The child exits with the value of `body`.
 ProcessResult run_in_child(const std::function<int()>& body, const ProcessLimits& limits = {});
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessLimits& limits = {});
-// The least time and the least memory of so many runs, or the first that fails.
+// The least time of so many runs with the memory of the first, or the first that fails.
 ProcessResult best_of(int runs, const std::vector<std::string>& command, const ProcessLimits& limits = {});
 
 // Throws std::runtime_error with the package to install unless `program` is on the path.
