@@ -24,8 +24,9 @@ EXE  := .exe
 LINK ?= -static -Wl,--gc-sections,--stack,0x800000
 else
 # Linux maps a file 64 KiB at a time, so segments aligned to that take fewer page faults. Each further
-# segment would cost as much in padding.
-LINK ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code,-z,norelro
+# segment would cost as much in padding. No exception goes uncaught, so the demangler that would name one is left out.
+LINK ?= -static -Wl,--gc-sections,-z,max-page-size=0x10000,-z,noseparate-code,-z,norelro \
+        -Wl,--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort
 endif
 
 VERSION := $(shell sed -n 's/.*define TERAC_VERSION "\(.*\)"/\1/p' include/terac/terac.h)
