@@ -1,11 +1,17 @@
 /* Prints a checksum of all that the library writes for each input, so that its builds for several hosts can be
  * compared. One process takes them all, as an emulator is slow to start. Each line of standard input is a chip, or -,
  * and a path. */
+#include <fenv.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <terac/terac.h>
+
+#ifdef __powerpc__
+/* The C library's own uses the instruction mffsl, which QEMU 7 refuses. This program never leaves the default mode. */
+int fesetenv(const fenv_t* mode) { return (void)mode, 0; }
+#endif
 
 /* FNV-1a */
 static uint32_t checksum(const char* bytes, size_t size) {
@@ -44,18 +50,20 @@ static void digest(const char* job, const terac_input* input, terac_options opti
 }
 
 int main(void) {
-    static char bytes[1 << 26];
+    const size_t room = (size_t)1 << 26;
+    char* const bytes = malloc(room);
     char job[4096], chip[32], path[4096];
-    while (fgets(job, sizeof job, stdin) && sscanf(job, "%31s %4095[^\n]", chip, path) == 2) {
+    while (bytes && fgets(job, sizeof job, stdin) && sscanf(job, "%31s %4095[^\n]", chip, path) == 2) {
         job[strcspn(job, "\n")] = '\0';
         FILE* file = fopen(path, "rb");
         if (!file) return perror(path), EXIT_FAILURE;
-        const terac_input input = {path, bytes, fread(bytes, 1, sizeof bytes, file)};
+        const terac_input input = {path, bytes, fread(bytes, 1, room, file)};
         if (!feof(file)) return fprintf(stderr, "%s: cannot read all of it\n", path), EXIT_FAILURE;
         fclose(file);
         terac_options options = TERAC_DEFAULT_OPTIONS;
         if (strcmp(chip, "-") != 0) options.chip = chip;
         digest(job, &input, options);
     }
-    return EXIT_SUCCESS;
+    free(bytes);
+    return feof(stdin) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -99,8 +99,10 @@ void BodyReader::run() {
 void BodyReader::add_parameters() {
     const Offset use = module_.offset_of(function_);
     values_.forget_function();
-    for (const uint64_t type : module_.type_table.function(module_.entities[function_].type, use).parameters)
-        values_.add_local(module_.type_table.find(type, use), parameter_count_++);
+    for (const uint64_t type : module_.type_table.function(module_.entities[function_].type, use).parameters) {
+        values_.add_local(module_.type_table.find(type, use), parameter_count_);
+        ++parameter_count_;
+    }
 }
 
 void BodyReader::add_instruction() {
