@@ -8,7 +8,7 @@ namespace terac::analysis {
 
 using namespace ir;
 
-Regions::Regions(const Function& kernel, const Uses& uses)
+Regions::Regions(const Function& kernel)
     : kernel_(kernel),
       regions_(kernel.insts().size()),
       contents_(static_cast<size_t>(Space::argument) + 1, Contents{true, true}) {
@@ -40,7 +40,8 @@ Regions::Regions(const Function& kernel, const Uses& uses)
     };
     for (const Value value : kernel.insts()) {
         const Op op = kernel[value].op;
-        if ((op < Op::load && op != Op::bitcast && !kernel.type(value).is_pointer()) || !uses.is_live(value)) continue;
+        if ((op < Op::load && op != Op::bitcast && !kernel.type(value).is_pointer()) || !kernel.uses().is_live(value))
+            continue;
         if (is_access(op) && !kernel.type(kernel.address(value).base).is_pointer())
             throw Error(kernel[value].position, "this access has no pointer as its base");
         if (kernel.type(value).is_pointer()) regions_[value] = region_of(value);

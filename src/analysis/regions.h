@@ -6,7 +6,6 @@
 #pragma once
 
 #include "ir/function.h"
-#include "ir/uses.h"
 
 namespace terac::analysis {
 
@@ -14,7 +13,7 @@ using Region = Id<struct RegionTag>;
 
 class Regions {
 public:
-    Regions(const ir::Function& kernel, const ir::Uses& uses);
+    Regions(const ir::Function& kernel);
 
     size_t size() const { return contents_.size(); }
     Region of(ir::Value pointer) const {

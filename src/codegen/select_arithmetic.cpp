@@ -1,8 +1,8 @@
-// Selects ALU instructions. One-to-one selections are rows of a table; the rest are small rules, tried first.
+// Selects ALU instructions. Small rules are tried first, and then the table of one-to-one selections.
 #include <algorithm>
 #include <bit>
 
-#include "codegen/selection.h"
+#include "codegen/select_table.h"
 #include "ir/fold.h"
 
 namespace terac::codegen {
@@ -14,91 +14,7 @@ using ir::with_constant;
 using isa::AluOp;
 using enum isa::AluOp;
 
-struct Row {
-    Op op;
-    AluOp word;
-    AluOp on_doubles = NOP;
-    AluOp as_predicate = NOP;
-    bool is_swapped = false;  // the hardware has greater-than alone
-};
-
-constexpr Row rows[] = {
-    {Op::add, ADD_INT},
-    {Op::sub, SUB_INT},
-    {Op::mul, MULLO_INT},
-    {Op::umulhi, MULHI_UINT},
-    {Op::smulhi, MULHI_INT},
-    {Op::and_, AND_INT},
-    {Op::or_, OR_INT},
-    {Op::xor_, XOR_INT},
-    {Op::shl, LSHL_INT},
-    {Op::lshr, LSHR_INT},
-    {Op::ashr, ASHR_INT},
-    {Op::smin, MIN_INT},
-    {Op::smax, MAX_INT},
-    {Op::umin, MIN_UINT},
-    {Op::umax, MAX_UINT},
-    {Op::fshr, BIT_ALIGN_INT},
-    {Op::popcount, BCNT_INT},
-    {Op::bitreverse, BFREV_INT},
-    {Op::carry, ADDC_UINT},
-    {Op::borrow, SUBB_UINT},
-    {Op::blend, BFI_INT},
-    {Op::find_high, FFBH_UINT},
-    {Op::find_low, FFBL_INT},
-    {Op::urecip, RECIP_UINT},
-    {Op::eq, SETE_INT, NOP, PRED_SETE_INT},
-    {Op::ne, SETNE_INT, NOP, PRED_SETNE_INT},
-    {Op::slt, SETGT_INT, NOP, PRED_SETGT_INT, true},
-    {Op::sle, SETGE_INT, NOP, PRED_SETGE_INT, true},
-    {Op::ult, SETGT_UINT, NOP, PRED_SETGT_UINT, true},
-    {Op::ule, SETGE_UINT, NOP, PRED_SETGE_UINT, true},
-    {Op::feq, SETE_DX10, SETE_64, PRED_SETE},
-    {Op::fne, SETNE_DX10, SETNE_64, PRED_SETNE},
-    {Op::flt, SETGT_DX10, SETGT_64, PRED_SETGT, true},
-    {Op::fle, SETGE_DX10, SETGE_64, PRED_SETGE, true},
-    {Op::fadd, ADD, ADD_64},
-    {Op::fsub, ADD, ADD_64},
-    {Op::fmul, MUL_IEEE, MUL_64},
-    {Op::fmin, MIN_DX10, MIN_64},
-    {Op::fmax, MAX_DX10, MAX_64},
-    {Op::fma, FMA, FMA_64},
-    {Op::fmuladd, MULADD_IEEE},
-    {Op::floor, FLOOR},
-    {Op::ceil, CEIL},
-    {Op::ftrunc, TRUNC},
-    {Op::rint, RNDNE},
-    {Op::fract, FRACT},
-    {Op::recip, RECIP_IEEE},
-    {Op::sqrt, SQRT_IEEE},
-    {Op::rsqrt, RECIPSQRT_IEEE},
-    {Op::exp2, EXP_IEEE},
-    {Op::log2, LOG_IEEE},
-    {Op::sin_turns, SIN},
-    {Op::cos_turns, COS},
-    {Op::sitofp, INT_TO_FLT},
-    {Op::uitofp, UINT_TO_FLT},
-    {Op::fptosi, FLT_TO_INT},
-    {Op::fptoui, FLT_TO_UINT},
-    {Op::from_half, FLT16_TO_FLT32},
-    {Op::fconvert, FLT32_TO_FLT64, FLT64_TO_FLT32},
-};
-
-constexpr auto row_by_op = [] {
-    std::array<Row, std::size(ir::op_table)> table;
-    table.fill({Op::param, NOP});
-    for (const Row& row : rows) table[static_cast<size_t>(row.op)] = row;
-    return table;
-}();
-
 constexpr uint32_t float_one = 0x3F800000;
-
-Operand immediate(uint64_t bits) { return Operand::constant(static_cast<uint32_t>(bits)); }
-
-Operand negative(Operand operand) {
-    operand.negate = !operand.negate;
-    return operand;
-}
 
 // The rules for one value. Each returns whether it applied.
 class Rules {
@@ -118,33 +34,8 @@ public:
         if (!by_rule()) by_table();
     }
 
-    // (x < K) & other  =>  x < (other ? K : never), so that a comparison that is ready late sets the predicate itself
-    bool select_as_guarded_predicate(Value other) {
-        const Op op = f_[root_].op;
-        const bool is_on_left = is_constant(a_);
-        if (is_on_left == is_constant(b_) || (op != Op::flt && op != Op::fle && op != Op::slt && op != Op::ult))
-            return false;
-        constexpr uint32_t nan = 0x7FC00000;
-        const uint32_t least = op == Op::slt ? sign_bit : 0;
-        const uint32_t never = op == Op::flt || op == Op::fle ? nan : is_on_left ? ~least : least;
-        const Var bound = s_.temporary();
-        s_.emit(CNDE_INT, bound, {use(other), immediate(never), use(is_on_left ? a_ : b_)});
-        Inst inst = with_sources(row().as_predicate);
-        inst.source_array[is_on_left ? 1 : 0] = Operand::of(bound);
-        inst.kind = Kind::predicate;
-        s_.emit(inst);
-        return true;
-    }
-
-    // A comparison of words, with the opcode that sets the predicate.
-    void select_as_predicate() {
-        Inst inst = with_sources(row().as_predicate);
-        inst.kind = Kind::predicate;
-        s_.emit(inst);
-    }
-
 private:
-    const Row& row() const { return row_by_op[static_cast<size_t>(f_[root_].op)]; }
+    const OpcodeRow& row() const { return row_of(f_[root_].op); }
     Operand use(Value value) { return s_.operand(value); }
     bool emit(AluOp op, std::initializer_list<Operand> sources) {
         s_.emit(op, s_.var(root_), sources);
@@ -255,18 +146,9 @@ private:
         }
     }
 
-    Inst with_sources(AluOp op) {
-        Inst inst{.op = op};
-        const bool is_float = info(op).source_type == isa::AluType::f32;
-        for (const Value field : f_.fields(root_)) inst.add_source(is_float ? s_.float_operand(field, op) : use(field));
-        if (row().is_swapped) std::swap(inst.source_array[0], inst.source_array[1]);
-        if (f_[root_].op == Op::fsub) inst.source_array[1] = negative(inst.source_array[1]);
-        return inst;
-    }
-
     void by_table() {
         if (row().word == NOP || !supports(s_.chip, row().word)) internal_error("select", info(f_[root_].op).name);
-        Inst inst = with_sources(row().word);
+        Inst inst = with_sources(s_, root_, row().word);
         inst.add_result(s_.var(root_));
         s_.emit(inst);
     }
@@ -346,10 +228,7 @@ private:
         if (info(op).shape != ir::Shape::float_compare || !s_.is_near(a_, op) ||
             f_.type(f_.operand(a_, 0)).bits() != 32)
             return false;
-        Inst inst = Rules(s_, a_).with_sources(op == Op::feq   ? SETE
-                                               : op == Op::fne ? SETNE
-                                               : op == Op::flt ? SETGT
-                                                               : SETGE);
+        Inst inst = with_sources(s_, a_, op == Op::feq ? SETE : op == Op::fne ? SETNE : op == Op::flt ? SETGT : SETGE);
         inst.add_result(s_.var(root_));
         s_.emit(inst);
         return true;
@@ -457,61 +336,8 @@ private:
     Value root_, a_, b_, c_;
 };
 
-// How long the chain of the block's instructions that leads to the value is, as far as `reach`.
-unsigned depth_of(const Selection& s, Value value, unsigned reach = 5) {
-    if (reach == 0 || !is_variable(value) || !s.is_near(value, s.in[value].op) || !is_arithmetic(s.in[value].op))
-        return 0;
-    unsigned depth = 0;
-    for (const Value field : s.in.fields(value)) depth = std::max(depth, depth_of(s, field, reach - 1));
-    return depth + 1;
-}
-
-bool select_conjunction(Selection& s, Value condition) {
-    if (!s.is_own(condition, Op::and_)) return false;
-    for (const unsigned side : {0, 1}) {
-        const Value late = s.in.operand(condition, side), early = s.in.operand(condition, 1 - side);
-        if (!is_variable(late) || !is_compare(s.in[late].op) || !s.is_own(late, s.in[late].op)) continue;
-        if (s.in.type(s.in.operand(late, 0)).bits() == 32 && depth_of(s, late) > depth_of(s, early) &&
-            Rules(s, late).select_as_guarded_predicate(early))
-            return true;
-    }
-    return false;
-}
-
 }  // namespace
 
 void select_arithmetic(Selection& s, Value value) { Rules(s, value).select(); }
-
-void select_predicate(Selection& s, Value condition) {
-    const bool is_own_comparison = is_variable(condition) && is_compare(s.in[condition].op) &&
-                                   s.is_near(condition, s.in[condition].op) &&
-                                   s.in.type(s.in.operand(condition, 0)).bits() == 32;
-    if (is_own_comparison) return Rules(s, condition).select_as_predicate();
-    if (select_conjunction(s, condition)) return;
-    Inst inst = Inst::alu(PRED_SETNE_INT, {}, {s.operand(condition), immediate(0)});
-    inst.kind = Kind::predicate;
-    s.emit(inst);
-}
-
-// Each KILL tests what the PRED_SET of the same name does.
-void select_kill(Selection& s, Value condition) {
-    constexpr std::pair<AluOp, AluOp> kills[] = {
-        {PRED_SETE, KILLE},
-        {PRED_SETNE, KILLNE},
-        {PRED_SETGT, KILLGT},
-        {PRED_SETGE, KILLGE},
-        {PRED_SETE_INT, KILLE_INT},
-        {PRED_SETNE_INT, KILLNE_INT},
-        {PRED_SETGT_INT, KILLGT_INT},
-        {PRED_SETGE_INT, KILLGE_INT},
-        {PRED_SETGT_UINT, KILLGT_UINT},
-        {PRED_SETGE_UINT, KILLGE_UINT},
-    };
-    select_predicate(s, condition);
-    Inst& inst = s.latest();
-    inst.kind = Kind::kill;
-    inst.op = std::ranges::find(kills, inst.op, &std::pair<AluOp, AluOp>::first)->second;
-    inst.footprint = {Memory::global, true};  // the exports must follow it
-}
 
 }  // namespace terac::codegen

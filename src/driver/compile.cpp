@@ -137,7 +137,7 @@ isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lo
     if (signature.is_kernel && !chip.runs_kernels())
         throw Error(signature.position, concat(chip.name, " cannot run kernels, as it cannot write to a buffer"),
                     "name a chip from cedar to cayman with -mcpu");
-    lower::Arguments arguments = lower::lay_out_arguments(signature);
+    lower::Arguments arguments = lower::place_arguments(signature);
     uint32_t& work_group = arguments.signature.max_work_group;
     work_group = signature.is_shader() ? chip.wavefront : std::min(work_group, options.max_work_group);
     const uint32_t max_gprs = std::min(chip.max_gprs(work_group), options.max_gprs);

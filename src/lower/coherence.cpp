@@ -6,7 +6,7 @@ namespace terac::lower {
 
 using namespace ir;
 
-Coherence::Coherence(const Function& kernel, const Uses& uses, const analysis::Regions& regions)
+Coherence::Coherence(const Function& kernel, const analysis::Regions& regions)
     : kernel_(kernel), regions_(regions), bits_(regions.size()) {
     const auto is_global = [&](Value inst) {
         return is_access(kernel[inst].op) && kernel[inst].space == Space::global;
@@ -43,7 +43,7 @@ Coherence::Coherence(const Function& kernel, const Uses& uses, const analysis::R
         for (const Value inst : kernel.body(block)) {
             const Op op = kernel[inst].op;
             if (op == Op::fence || op == Op::barrier) awaited_ |= written;
-            if (!is_global(inst) || !uses.is_live(inst)) continue;
+            if (!is_global(inst) || !kernel.uses().is_live(inst)) continue;
             if (op != Op::load) {
                 written |= bit_of(inst);
             } else if ((written & bit_of(inst)) != 0) {

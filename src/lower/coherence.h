@@ -8,7 +8,7 @@ namespace terac::lower {
 
 class Coherence {
 public:
-    Coherence(const ir::Function& kernel, const ir::Uses& uses, const analysis::Regions& regions);
+    Coherence(const ir::Function& kernel, const analysis::Regions& regions);
 
     // Those of `uncached`, `acked` and `cached` that a global access needs.
     ir::Flags flags(ir::Value access) const;

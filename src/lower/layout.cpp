@@ -1,8 +1,8 @@
 #include "lower/layout.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "ir/arguments.h"
 #include "support/text.h"
 
 namespace terac::lower {
@@ -22,23 +22,18 @@ void add_to_word(std::span<uint8_t> bytes, uint32_t addend) {
     }
 }
 
-isa::Argument describe(const Parameter& parameter) {
+isa::Argument describe(const Parameter& parameter, ArgumentLayout::Place place) {
     using isa::ArgumentKind;
-    const auto pointer = [&](ArgumentKind kind) {
-        return isa::Argument{parameter.name, kind, 0, 4, parameter.alignment};
+    const auto as = [&](ArgumentKind kind, uint32_t alignment) {
+        return isa::Argument{parameter.name, kind, place.offset, place.size, alignment};
     };
-    if (parameter.opaque != Opaque::none) {
-        const ArgumentKind kind = isa::argument_kind_of(parameter.opaque);
-        return {parameter.name, kind, 0, argument_size(kind), 4};
-    }
+    if (parameter.opaque != Opaque::none) return as(isa::argument_kind_of(parameter.opaque), 4);
     switch (parameter.type.space()) {
-    case Space::global: return pointer(ArgumentKind::global);
-    case Space::constant: return pointer(ArgumentKind::constant);
-    case Space::local: return pointer(ArgumentKind::local);
-    case Space::argument: return {parameter.name, ArgumentKind::value, 0, parameter.bytes, parameter.alignment};
-    default:
-        const uint32_t size = std::bit_ceil(parameter.type.bytes());
-        return {parameter.name, ArgumentKind::value, 0, size, size};
+    case Space::global: return as(ArgumentKind::global, parameter.alignment);
+    case Space::constant: return as(ArgumentKind::constant, parameter.alignment);
+    case Space::local: return as(ArgumentKind::local, parameter.alignment);
+    case Space::argument: return as(ArgumentKind::value, parameter.alignment);
+    default: return as(ArgumentKind::value, place.size);
     }
 }
 
@@ -70,23 +65,19 @@ Tables lay_out_tables(const Module& module) {
     return tables;
 }
 
-// Mesa counts alignment from the first argument, not from the start of the buffer.
-Arguments lay_out_arguments(const Signature& signature) {
+Arguments place_arguments(const Signature& signature) {
+    const ArgumentLayout layout = lay_out_arguments(signature);
     Arguments arguments{{.max_work_group = signature.max_work_group, .local_size = signature.local_size}};
-    uint32_t end = 0;
-    for (const Parameter& parameter : signature.parameters) {
-        isa::Argument argument = describe(parameter);
-        end = align_up(end, argument.kind == isa::ArgumentKind::value ? argument.alignment : 4);
-        argument.offset = isa::first_argument_offset + end;
-        if (uint64_t{end} + argument.size > isa::max_argument_bytes)
+    for (size_t i = 0; i < layout.places.size(); ++i) {
+        const auto [offset, size] = layout.places[i];
+        if (uint64_t{offset} + size > isa::first_argument_offset + isa::max_argument_bytes)
             throw Error(
                 signature.position,
                 concat("the arguments of '", signature.name, "' take more than ", isa::max_argument_bytes, " bytes"),
                 "pass large values in a buffer");
-        end += argument.size;
-        arguments.signature.arguments.push_back(std::move(argument));
+        arguments.signature.arguments.push_back(describe(signature.parameters[i], layout.places[i]));
     }
-    arguments.implicit_offset = isa::first_argument_offset + align_up(end, 4);
+    arguments.implicit_offset = layout.implicit;
     return arguments;
 }
 
@@ -94,10 +85,10 @@ uint32_t LocalLayout::address(Symbol symbol) const {
     return std::ranges::lower_bound(addresses, std::pair(symbol, 0U))->second;
 }
 
-LocalLayout lay_out_locals(const Module& module, const Function& kernel, const Uses& uses, const isa::Chip& chip) {
+LocalLayout lay_out_locals(const Module& module, const Function& kernel, const isa::Chip& chip) {
     LocalLayout layout;
     for (const Value value : kernel.insts())
-        if (kernel.is(value, Op::symbol) && uses.is_live(value) && kernel.type(value).space() == Space::local)
+        if (kernel.is(value, Op::symbol) && kernel.uses().is_live(value) && kernel.type(value).space() == Space::local)
             layout.addresses.emplace_back(Symbol(kernel[value].immediate), 0);
     std::ranges::sort(layout.addresses);
     layout.addresses.erase(std::ranges::unique(layout.addresses).begin(), layout.addresses.end());

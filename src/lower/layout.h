@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ir/module.h"
-#include "ir/uses.h"
 #include "isa/module.h"
 
 namespace terac::lower {
@@ -23,7 +22,7 @@ struct Arguments {
     uint32_t implicit_offset = 0;  // of the work dimension and the global offsets
 };
 
-Arguments lay_out_arguments(const ir::Signature& signature);
+Arguments place_arguments(const ir::Signature& signature);
 
 struct LocalLayout {
     std::vector<std::pair<ir::Symbol, uint32_t>> addresses;  // sorted
@@ -33,7 +32,6 @@ struct LocalLayout {
     uint32_t address(ir::Symbol symbol) const;
 };
 
-LocalLayout lay_out_locals(const ir::Module& module, const ir::Function& kernel, const ir::Uses& uses,
-                           const isa::Chip& chip);
+LocalLayout lay_out_locals(const ir::Module& module, const ir::Function& kernel, const isa::Chip& chip);
 
 }  // namespace terac::lower

@@ -24,10 +24,10 @@ public:
     MemoryLowering(const Function& kernel, const MemoryTarget& target)
         : Rewriter(kernel),
           target_(target),
-          regions_(kernel, uses),
-          coherence_(kernel, uses, regions_),
-          locals_(lay_out_locals(target.module, kernel, uses, target.chip)),
-          privates_(kernel, uses, regions_, target.max_gprs),
+          regions_(kernel),
+          coherence_(kernel, regions_),
+          locals_(lay_out_locals(target.module, kernel, target.chip)),
+          privates_(kernel, regions_, target.max_gprs),
           accesses_(out),
           row_(out) {
         for (const Value param : in.params(entry_block))

@@ -25,8 +25,7 @@ constexpr uint32_t max_private_bytes = isa::max_scratch_elements * isa::scratch_
 
 }  // namespace
 
-PrivateLayout::PrivateLayout(const Function& kernel, const Uses& uses, const analysis::Regions& regions,
-                             uint32_t max_gprs)
+PrivateLayout::PrivateLayout(const Function& kernel, const analysis::Regions& regions, uint32_t max_gprs)
     : regions_(regions), indices_(regions.size()) {
     uint32_t alignment = 16;
     const auto array_of = [&](analysis::Region region) -> PrivateArray& {
@@ -36,7 +35,7 @@ PrivateLayout::PrivateLayout(const Function& kernel, const Uses& uses, const ana
     };
     for (const Value value : kernel.insts()) {
         const Inst& inst = kernel[value];
-        if (!uses.is_live(value)) continue;
+        if (!kernel.uses().is_live(value)) continue;
         if (inst.op == Op::alloca) {
             PrivateArray& array = array_of(regions.of(value));
             const uint64_t offset = align_up<uint64_t>(array.bytes, std::max(inst.alignment(), 4U));

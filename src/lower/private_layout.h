@@ -23,8 +23,7 @@ struct PrivateArray {
 
 class PrivateLayout {
 public:
-    PrivateLayout(const ir::Function& kernel, const ir::Uses& uses, const analysis::Regions& regions,
-                  uint32_t max_gprs);
+    PrivateLayout(const ir::Function& kernel, const analysis::Regions& regions, uint32_t max_gprs);
 
     const PrivateArray& array(analysis::Region region) const { return arrays_[indices_[region]]; }
     uint32_t address(ir::Value alloca) const;

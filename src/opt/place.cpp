@@ -28,9 +28,8 @@ bool is_movable(Op op) { return is_arithmetic(op) || is_given(op) || op == Op::d
 
 class Placer {
 public:
-    Placer(const Function& function, const Uses& uses, unsigned slots)
+    Placer(const Function& function, unsigned slots)
         : f_(function),
-          uses_(uses),
           slots_(slots),
           loops_(function),
           invariance_(function, loops_),
@@ -50,7 +49,7 @@ public:
         bool has_moved = false;
         for (const Block block : f_.blocks()) {
             for (const Value value : f_.body(block)) {
-                if (!uses_.is_live(value)) continue;
+                if (!f_.uses().is_live(value)) continue;
                 entries.emplace_back(values_[value].block, value);
                 has_moved |= values_[value].block != block && values_[value].timing.groups != 0;
             }
@@ -88,7 +87,7 @@ private:
         for (const Block block : f_.blocks()) {
             BlockFacts& facts = blocks_[block];
             facts.loop_edges = headers += f_[block].is_header ? 1 : 0;
-            for (const Value value : f_.body(block)) facts.size += uses_.is_live(value) ? 1 : 0;
+            for (const Value value : f_.body(block)) facts.size += f_.uses().is_live(value) ? 1 : 0;
             if (block == entry_block) continue;
             const Block above = f_[block].dominator, loop = loops_.innermost(above);
             const std::span<const Block> ways = f_.successors(above);
@@ -117,10 +116,10 @@ private:
     int stranded_by(Value value, Block block) const {
         int count = -1;
         for (const VariableUse use : f_.variables(value))
-            count +=
-                use.variable >= f_[block].first && uses_.count(use.variable) == 1 && !f_.fields(use.variable).empty()
-                    ? 1
-                    : 0;
+            count += use.variable >= f_[block].first && f_.uses().count(use.variable) == 1 &&
+                             !f_.fields(use.variable).empty()
+                         ? 1
+                         : 0;
         return count;
     }
 
@@ -142,11 +141,11 @@ private:
         for (uint32_t side = 0; side < f_.successors(block).size(); ++side) {
             const Values arguments = f_.arguments({block, side});
             for (uint32_t i = 0; i < arguments.size(); ++i)
-                if (uses_.is_live(f_.params(f_[block].targets[side])[i])) need(arguments[i], block);
+                if (f_.uses().is_live(f_.params(f_[block].targets[side])[i])) need(arguments[i], block);
         }
         int stranded = 0;
         for (const Value value : f_.body(block).reversed()) {
-            if (!uses_.is_live(value)) continue;
+            if (!f_.uses().is_live(value)) continue;
             Block& latest = values_[value].latest;
             values_[value].timing = timing_of(f_, value);
             if (!is_movable(f_[value].op)) {
@@ -179,7 +178,7 @@ private:
         ready_.reset(f_.insts().size());
         for (const Block block : f_.blocks()) {
             for (const Value value : f_.body(block)) {
-                if (!uses_.is_live(value)) continue;
+                if (!f_.uses().is_live(value)) continue;
                 due.emplace_back(values_[value].latest, value);
                 if (!is_movable(f_[value].op)) continue;
                 for (const VariableUse use : f_.variables(value)) {
@@ -223,7 +222,7 @@ private:
     void count_early(Value value) {
         for (const VariableUse use : f_.variables(value)) {
             ValueFacts& operand = values_[use.variable];
-            if (uses_.count(use.variable) != 1 || !std::exchange(operand.is_early, false) ||
+            if (f_.uses().count(use.variable) != 1 || !std::exchange(operand.is_early, false) ||
                 blocks_[operand.latest].early_values == 0)
                 continue;
             --blocks_[operand.latest].early_values;
@@ -268,7 +267,6 @@ private:
     }
 
     const Function& f_;
-    const Uses& uses_;
     unsigned slots_;
     const analysis::Loops loops_;
     const analysis::Invariance invariance_;
@@ -286,7 +284,7 @@ public:
     using Rewriter::Rewriter;
 
     std::optional<Function> move(unsigned slots) {
-        bodies_ = Placer(in, uses, slots).run();
+        bodies_ = Placer(in, slots).run();
         return bodies_ ? std::optional(run()) : std::nullopt;
     }
 

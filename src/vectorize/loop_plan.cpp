@@ -36,8 +36,8 @@ std::optional<Op> gathering_op(const Function& function, Value inst, Value parti
 
 class Planner {
 public:
-    Planner(LoopPlan& plan, const Uses& uses, const analysis::Regions& regions)
-        : plan_(plan), f_(plan.f), loop_(plan.loop), inductions_(plan.inductions), uses_(uses), regions_(regions) {}
+    Planner(LoopPlan& plan, const analysis::Regions& regions)
+        : plan_(plan), f_(plan.f), loop_(plan.loop), inductions_(plan.inductions), regions_(regions) {}
 
     void run() {
         check_exit();
@@ -73,7 +73,7 @@ private:
             if (op == Op::barrier || op == Op::fence) object("it has a barrier or a fence");
             if (op == Op::alloca) object("it allocates");
             if (is_graphics(op) && info(op).trait == has_effect) object("it writes to an image or an output, or kills");
-            if (!is_access(op) || !uses_.is_live(inst)) continue;
+            if (!is_access(op) || !f_.uses().is_live(inst)) continue;
             if (has(f_[inst].flags, Flags::volatile_)) object("it has a volatile access");
             accesses_.push_back(inst);
         }
@@ -90,18 +90,18 @@ private:
         };
         for (const Block block : loop_.blocks()) {
             for (const Value param : f_.params(block)) {
-                if (!uses_.is_live(param)) continue;
+                if (!f_.uses().is_live(param)) continue;
                 if (block == loop_.header) plan_.params.push_back(param);
                 for (const Edge edge : f_.incoming(block))
                     use(f_.arguments(edge)[param.index() - f_[block].first.index()], param);
             }
             for (const Value inst : f_.body(block))
-                if (uses_.is_live(inst) && f_[inst].op != Op::result)
+                if (f_.uses().is_live(inst) && f_[inst].op != Op::result)
                     for (const Value operand : f_.fields(inst)) use(operand, inst);
             use(plan_.condition(block), f_.terminator(block));
         }
         for (const Value inst : loop_.insts())
-            if (uses_.count(inst) > plan_[inst].use_count) plan_.live_out.push_back(inst);
+            if (f_.uses().count(inst) > plan_[inst].use_count) plan_.live_out.push_back(inst);
     }
 
     // A block runs exactly when its dominator does if it is also that block's post-dominator.
@@ -123,7 +123,7 @@ private:
         std::optional<Op> op;
         Value partial = param;
         for (const Value last = loop_.next(f_, param); partial != last; partial = plan_[partial].user) {
-            if (uses_.count(partial) != 1 || plan_[partial].use_count != 1) return {};
+            if (f_.uses().count(partial) != 1 || plan_[partial].use_count != 1) return {};
             const std::optional<Op> next = gathering_op(f_, plan_[partial].user, partial);
             if (!next || (op && op != next) || plan_[plan_[partial].user].is_partial) return {};
             op = next;
@@ -164,7 +164,7 @@ private:
     void sort_block(Block block) {
         if (block != loop_.header) sort_join(block);
         for (const Value inst : f_.body(block)) {
-            if (!uses_.is_live(inst)) continue;
+            if (!f_.uses().is_live(inst)) continue;
             plan_[inst].is_single = true;
             for (const Value operand : f_.fields(inst)) inherit(inst, operand);
             if (is_access(f_[inst].op)) sort_access(inst, block);
@@ -272,7 +272,6 @@ private:
     const Function& f_;
     const analysis::SimpleLoop& loop_;
     const analysis::Inductions& inductions_;
-    const Uses& uses_;
     const analysis::Regions& regions_;
     std::vector<Value> accesses_;
     Values unsorted_accesses_;
@@ -282,10 +281,9 @@ private:
 
 }  // namespace
 
-LoopPlan plan_loop(const Function& kernel, const analysis::SimpleLoop& loop, const Uses& uses,
-                   const analysis::Regions& regions) {
+LoopPlan plan_loop(const Function& kernel, const analysis::SimpleLoop& loop, const analysis::Regions& regions) {
     LoopPlan plan(kernel, loop);
-    Planner(plan, uses, regions).run();
+    Planner(plan, regions).run();
     return plan;
 }
 

@@ -111,7 +111,6 @@ struct LoopPlan {
     bool has_ladder = false;  // the remainder begins with one step of each smaller factor
 };
 
-LoopPlan plan_loop(const ir::Function& kernel, const analysis::SimpleLoop& loop, const ir::Uses& uses,
-                   const analysis::Regions& regions);
+LoopPlan plan_loop(const ir::Function& kernel, const analysis::SimpleLoop& loop, const analysis::Regions& regions);
 
 }  // namespace terac::vectorize

@@ -103,12 +103,11 @@ void grow_trees(const Function& kernel, const Run& run, Trees& trees) {
 }  // namespace
 
 std::optional<Function> bundle_lanes(const Function& kernel, const SlpTarget& target, Remarks& remarks) {
-    const Uses& uses = kernel.uses();
-    Footprints footprints(target.module, kernel, uses);
+    Footprints footprints(target.module, kernel);
     Schedule schedule(kernel, footprints);
-    Pressure pressure(kernel, uses, target.max_gprs);
+    Pressure pressure(kernel, target.max_gprs);
     Plan plan;
-    Trees trees(kernel, uses, target.chip, schedule, remarks, plan.lanes);
+    Trees trees(kernel, target.chip, schedule, remarks, plan.lanes);
     for (const Block block : kernel.blocks()) {
         footprints.scan(block);
         if (!footprints.has_relatives()) continue;

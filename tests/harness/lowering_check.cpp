@@ -192,7 +192,7 @@ std::string check_variant(const Operation& operation, const isa::Chip& chip, uns
     const Function original = build(operation, forms, extension);
     const Function lowered = lower::split_words(original, chip).value_or(original);
     verify(Module{}, lowered);
-    const Uses uses(lowered);
+    const Uses& uses = lowered.uses();
     for (const Value inst : lowered.insts())
         if (uses.is_live(inst) && !is_legal(lowered, inst, chip))
             return "it leaves " + std::string(info(lowered[inst].op).name);

@@ -76,6 +76,41 @@ TEST_CASE("bank swizzles are found exactly when trying them all finds some") {
     CHECK(found < trials * 9 / 10);
 }
 
+TEST_CASE("a slot claims the first bank swizzle that fits beside those before it") {
+    harness::Random random(2);
+    unsigned refused = 0;
+    for (unsigned trial = 0; trial < 2000; ++trial) {
+        const GroupReads wanted = random_reads(random);
+        GroupReads admitted;
+        BankSwizzles swizzles = {};
+        Ports ports;
+        for (unsigned slot = 0; slot < slot_count; ++slot) {
+            const bool is_trans = slot == channel_count;
+            const uint8_t count = is_trans ? 4 : 6;
+            admitted[slot] = wanted[slot];
+            while (swizzles[slot] < count && !fits(admitted, swizzles)) ++swizzles[slot];
+            CAPTURE(trial);
+            REQUIRE(ports.claim(wanted[slot], is_trans).value_or(count) == swizzles[slot]);
+            if (swizzles[slot] < count) continue;
+            admitted[slot] = {};
+            swizzles[slot] = 0;
+            ++refused;
+        }
+    }
+    CHECK(refused > 100);
+}
+
+TEST_CASE("a source names a kcache constant in two sets before Evergreen, and in four from then on") {
+    for (uint16_t value = 0; value < 512; ++value) {
+        const auto set = std::ranges::find_if(
+            sel::kcache, [&](uint16_t first) { return value >= first && value < first + sel::kcache_size; });
+        const auto constant = AluSource{value}.kcache(Generation::evergreen);
+        REQUIRE(constant.has_value() == (set != std::end(sel::kcache)));
+        if (constant) CHECK((constant->set == set - sel::kcache && constant->index + *set == value));
+        CHECK(AluSource{value}.kcache(Generation::r700).has_value() == (set < sel::kcache + 2));
+    }
+}
+
 TEST_CASE("a whole work-group's registers fit one SIMD") {
     CHECK(find_chip("cypress")->max_gprs(256) == 60);
     CHECK(find_chip("cayman")->max_gprs(256) == 62);

@@ -41,7 +41,7 @@ Function after_passes(const Module& module, FunctionId id = first_function) {
 
 // Of those that are live.
 size_t count(const Function& function, Op op) {
-    const Uses uses(function);
+    const Uses& uses = function.uses();
     size_t found = 0;
     for (const Value inst : function.insts()) found += function[inst].op == op && uses.is_live(inst);
     return found;

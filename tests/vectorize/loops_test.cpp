@@ -8,8 +8,8 @@
 #include "analysis/induction.h"
 #include "analysis/uniformity.h"
 #include "harness/random_program.h"
+#include "ir/function.h"
 #include "ir/parser.h"
-#include "ir/uses.h"
 #include "ir/verifier.h"
 #include "opt/inline.h"
 #include "opt/promote.h"
@@ -43,12 +43,11 @@ struct Outcome {
         const Function& f = function.value();
         Block header = entry_block;
         while (!f[header].is_header) header = header + 1;
-        const Uses uses(f);
         std::string text;
         for (const Block block : IdRange(header, f.incoming(header).back().from + 1)) {
             if (block != header) text += '|';
             for (const Value inst : f.body(block))
-                if (uses.is_live(inst) && letters.contains(f[inst].op)) text += letters.at(f[inst].op);
+                if (f.uses().is_live(inst) && letters.contains(f[inst].op)) text += letters.at(f[inst].op);
         }
         return text;
     }

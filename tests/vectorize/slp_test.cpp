@@ -293,8 +293,7 @@ TEST_CASE_FIXTURE(Unfolded, "slp: a cancelled bundle leaves its members free, an
                 after_b = emit(Op::mul, b, 3), free = emit(Op::mul, x, 5);
     const Function kernel = storing({after_a, after_b, free});
     const Module module;
-    const Uses uses(kernel);
-    slp::Footprints footprints(module, kernel, uses);
+    slp::Footprints footprints(module, kernel);
     footprints.scan(entry_block);
     slp::Schedule schedule(kernel, footprints);
     schedule.enter(entry_block);

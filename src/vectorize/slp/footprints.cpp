@@ -33,11 +33,10 @@ bool must_precede(const Footprint& earlier, const Footprint& later) {
            later.offset - earlier.offset < earlier.bytes;
 }
 
-Footprints::Footprints(const Module& module, const Function& kernel, const Uses& uses)
+Footprints::Footprints(const Module& module, const Function& kernel)
     : module_(module),
       kernel_(kernel),
-      uses_(uses),
-      regions_(kernel, uses),
+      regions_(kernel),
       indices_(kernel.insts().size()),
       region_counts_(regions_.size()) {}
 
@@ -47,7 +46,7 @@ void Footprints::scan(Block block) {
     families_.clear();
     for (const Value inst : kernel_.body(block)) {
         const Op op = kernel_[inst].op;
-        if ((is_access(op) || op == Op::fence || op == Op::barrier) && uses_.is_live(inst)) add(inst);
+        if ((is_access(op) || op == Op::fence || op == Op::barrier) && kernel_.uses().is_live(inst)) add(inst);
     }
     find_families();
     if (has_relatives()) count_eras();

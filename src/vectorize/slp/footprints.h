@@ -29,7 +29,7 @@ bool must_precede(const Footprint& earlier, const Footprint& later);
 
 class Footprints {
 public:
-    Footprints(const ir::Module& module, const ir::Function& kernel, const ir::Uses& uses);
+    Footprints(const ir::Module& module, const ir::Function& kernel);
 
     void scan(ir::Block block);
 
@@ -58,7 +58,6 @@ private:
 
     const ir::Module& module_;
     const ir::Function& kernel_;
-    const ir::Uses& uses_;
     const analysis::Regions regions_;
     IdVector<Index, Footprint> all_;
     IdVector<ir::Value, Index> indices_;

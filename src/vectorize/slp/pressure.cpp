@@ -16,8 +16,8 @@ constexpr uint32_t ample_words = 4 * 31;
 }  // namespace
 
 // A quarter of the registers is left to what passes through the block, and to channels that stay empty.
-Pressure::Pressure(const Function& kernel, const Uses& uses, uint32_t max_gprs)
-    : kernel_(kernel), uses_(uses), limit_(std::min(3 * max_gprs, ample_words)) {}
+Pressure::Pressure(const Function& kernel, uint32_t max_gprs)
+    : kernel_(kernel), limit_(std::min(3 * max_gprs, ample_words)) {}
 
 void Pressure::enter(Block block) {
     block_ = block;
@@ -31,11 +31,11 @@ void Pressure::measure() {
     std::vector<uint32_t> uses_seen(insts.size());
     uint32_t live = 0;
     for (const Value inst : insts) {
-        if (uses_.is_live(inst) && kernel_[inst].op != Op::result)
+        if (kernel_.uses().is_live(inst) && kernel_[inst].op != Op::result)
             for (const VariableUse use : kernel_.variables(inst))
-                if (use.variable >= insts[0] && ++uses_seen[index(use.variable)] == uses_.count(use.variable))
+                if (use.variable >= insts[0] && ++uses_seen[index(use.variable)] == kernel_.uses().count(use.variable))
                     live -= words(use.variable);
-        if (uses_.count(inst) != 0) live += words(inst);
+        if (kernel_.uses().count(inst) != 0) live += words(inst);
         live_words_.push_back(live);
     }
 }

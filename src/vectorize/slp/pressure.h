@@ -8,7 +8,7 @@ namespace terac::vectorize::slp {
 
 class Pressure {
 public:
-    Pressure(const ir::Function& kernel, const ir::Uses& uses, uint32_t max_gprs);
+    Pressure(const ir::Function& kernel, uint32_t max_gprs);
 
     void enter(ir::Block block);
     // Whether `words` more can be held all along a stretch of the block's body.
@@ -21,7 +21,6 @@ private:
     std::span<uint32_t> along(IdRange<ir::Value> stretch);
 
     const ir::Function& kernel_;
-    const ir::Uses& uses_;
     uint32_t limit_;
     ir::Block block_;
     std::vector<uint32_t> live_words_;  // after each instruction of the block; empty until measured

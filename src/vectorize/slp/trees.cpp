@@ -21,7 +21,7 @@ void Trees::enter(Block block) {
     end_ = kernel_.terminator(block);
     nodes_.assign(kernel_.body(block).size(), {});
     for (const Value inst : kernel_.body(block).reversed())
-        if (uses_.is_live(inst) && is_arithmetic(kernel_[inst].op))
+        if (kernel_.uses().is_live(inst) && is_arithmetic(kernel_[inst].op))
             for (const Value operand : kernel_.fields(inst))
                 if (is_inside(operand)) node(operand).first_user = inst;
 }

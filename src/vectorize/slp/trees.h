@@ -16,9 +16,9 @@ inline constexpr size_t max_lanes = 4;
 class Trees {
 public:
     // Lanes that are to take their bundle's main opcode are appended to `converted`.
-    Trees(const ir::Function& kernel, const ir::Uses& uses, const isa::Chip& chip, Schedule& schedule, Remarks& remarks,
+    Trees(const ir::Function& kernel, const isa::Chip& chip, Schedule& schedule, Remarks& remarks,
           std::vector<Lane>& converted)
-        : kernel_(kernel), uses_(uses), chip_(chip), schedule_(schedule), remarks_(remarks), converted_(converted) {}
+        : kernel_(kernel), chip_(chip), schedule_(schedule), remarks_(remarks), converted_(converted) {}
 
     // The schedule has entered it too.
     void enter(ir::Block block);
@@ -55,7 +55,6 @@ private:
     void grow(const Row& roots);
 
     const ir::Function& kernel_;
-    const ir::Uses& uses_;
     const isa::Chip& chip_;
     Schedule& schedule_;
     Remarks& remarks_;
