@@ -1,10 +1,14 @@
 #include "analysis/loops.h"
 
 #include "support/disjoint_sets.h"
+#include "support/text.h"
 
 namespace terac::analysis {
 
 using namespace ir;
+
+// No chip has the stack for more. Refusing them here spares each pass a time that grows with the square of the depth.
+constexpr uint32_t max_loop_depth = 511;
 
 // Inner headers come later, so going backwards finds inner loops first. Each then counts as its header alone.
 Loops::Loops(const Function& function) : entries_(function.blocks().size()) {
@@ -27,6 +31,9 @@ Loops::Loops(const Function& function) : entries_(function.blocks().size()) {
     for (const Block block : function.blocks()) {
         Entry& entry = entries_[block];
         entry.depth = entry.loop == block ? depth(entry.parent) + 1 : depth(entry.loop);
+        if (entry.depth > max_loop_depth)
+            throw Error(function[function.terminator(block)].position,
+                        concat("loops nest more than ", max_loop_depth, " deep here"));
     }
 }
 

@@ -195,13 +195,8 @@ private:
 
 std::vector<Step> structurize(const Function& function, const Loops& loops) {
     const Signature& signature = function.signature;
-    const auto too_large = [&](Block block) {
-        return block.index() >> depth_shift != 0 || loops.depth(block) >> (32 - depth_shift) != 0;
-    };
-    for (const Block block : function.blocks())
-        if (too_large(block))
-            throw Error(signature.position,
-                        "'" + signature.name + "' has too many blocks, or nests its loops too deeply");
+    if (function.blocks().size() > 1U << depth_shift)
+        throw Error(signature.position, "'" + signature.name + "' has too many blocks");
     return Structurizer(function, loops).run();
 }
 

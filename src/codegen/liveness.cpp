@@ -1,9 +1,13 @@
 #include "codegen/liveness.h"
 
+#include "support/error.h"
 #include "support/padded_table.h"
 
 namespace terac::codegen {
 namespace {
+
+// The answer may grow with the square of the code. A million instructions with all registers full stay well below this.
+constexpr size_t max_entries = 1 << 25;
 
 // The variables that some block reads before it writes them. Only they can be live between blocks.
 using Crossing = Id<struct CrossingTag>;
@@ -84,6 +88,8 @@ Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_
         const Var var = found.vars[crossing];
         if (var == function.selector || (is_wanted && !is_wanted(var))) continue;
         for (const Block block : found.writers[crossing]) marks[block].written = var;
+        if (ins.size() + outs.size() > max_entries)
+            throw Error({}, "too many values are live across too many blocks", "keep some of them in an array");
         work.assign(found.readers[crossing].begin(), found.readers[crossing].end());
         while (!work.empty()) {
             const Block block = work.back();

@@ -202,11 +202,19 @@ isa::Module compile(const ir::Module& module, const CompileOptions& options, std
     isa::Module compiled{&chip_for(module, options)};
     Stopwatch stopped;
     Stopwatch& stopwatch = options.stopwatch ? *options.stopwatch : stopped;
+    opt::check_inlined_size(module);
     lower::Tables tables = lower::lay_out_tables(module);
     stopwatch.lap("tables");
-    for (const ir::FunctionId id : module.functions.ids())
-        if (const ir::Function& function = module.functions[id]; function.signature.is_entry() && function.is_defined())
+    for (const ir::FunctionId id : module.functions.ids()) {
+        const ir::Function& function = module.functions[id];
+        if (!function.signature.is_entry() || !function.is_defined()) continue;
+        try {
             compiled.kernels.push_back(compile_kernel(module, id, tables, *compiled.chip, options, stopwatch, log));
+        } catch (const Error& error) {
+            if (error.diagnostic().position) throw;
+            throw Error(function.signature.position, error.what(), error.diagnostic().note);
+        }
+    }
     compiled.data = std::move(tables.bytes);
     if (const mc::Diagnostics faults = mc::check(compiled); !faults.empty())
         internal_error("the back end", faults.front().message);

@@ -1,15 +1,17 @@
 // Reads all declarations first and the bodies of functions afterwards, so that a name may be used before its line.
 #include "ir/parser.h"
 
-#include "ir/body_parser.h"
 #include "ir/builder.h"
 #include "ir/images.h"
-#include "ir/interface_text.h"
 #include "ir/spelling.h"
+#include "ir/text/body_parser.h"
+#include "ir/text/interface_text.h"
 #include "support/text.h"
 
 namespace terac::ir {
 namespace {
+
+constexpr size_t max_parameters = 1 << 16;
 
 class ModuleParser {
 public:
@@ -25,7 +27,8 @@ public:
             scope_.module.variables[holder].pointers.push_back({offset, scope_.variable(in_, *target)});
         for (const auto& [function, start] : bodies_) {
             in_.seek(start);
-            scope_.module.functions[function] = parse_body(in_, scope_, scope_.module.functions[function].signature);
+            scope_.module.functions[function] =
+                BodyParser(in_, scope_, scope_.module.functions[function].signature).run();
         }
         return std::move(scope_.module);
     }
@@ -80,8 +83,15 @@ private:
         if (!has_size) variable.size = static_cast<uint32_t>(variable.bytes.size());
         if (variable.bytes.size() > variable.size)
             in_.fail(name, concat("its contents take ", variable.bytes.size(), " bytes, and it has ", variable.size));
+        require_room(name, variable.bytes.size());
+        initial_bytes_ += variable.bytes.size();
         variable.alignment = alignment != 0 ? alignment : default_alignment(variable.size);
         scope_.module.variables.add(std::move(variable));
+    }
+
+    void require_room(const Token& at, size_t bytes) const {
+        if (bytes > max_object_bytes - initial_bytes_)
+            in_.fail(at, concat("this takes the constant data past ", max_object_bytes >> 20, " MiB"));
     }
 
     // A type holds for the elements that follow, up to the next type.
@@ -92,8 +102,9 @@ private:
                                     (in_.peek(1).is("-") && !scope_.variables.contains(in_.peek().name()));
             if (has_prefix && in_.accept("zero")) {
                 const Token& count = in_.peek();
-                bytes.resize(bytes.size() + in_.size());
-                if (bytes.size() > max_object_bytes) in_.fail(count, "the variable is too large");
+                const size_t size = bytes.size() + in_.size();
+                require_room(count, size);
+                bytes.resize(size);
                 continue;
             }
             if (type.is_void() || (has_prefix && in_.peek().type())) type = in_.type();
@@ -126,6 +137,8 @@ private:
         std::unordered_map<std::string, size_t> parameters;
         for (in_.expect("("); !in_.accept(")");) {
             if (!parameters.empty() && !in_.accept(",")) in_.fail_expected("',' or ')'");
+            if (parameters.size() == max_parameters)
+                in_.fail(name, concat("it has over ", max_parameters, " parameters"));
             declare(parameters, in_.peek(), parameters.size());
             signature.parameters.push_back(read_parameter(is_kernel));
         }
@@ -187,6 +200,7 @@ private:
 
     Tokens in_;
     ModuleScope scope_;
+    size_t initial_bytes_ = 0;  // of the variables so far
     std::vector<Pointer> pointers_;
     std::vector<std::pair<FunctionId, const Token*>> bodies_;
 };

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "ir/images.h"
-#include "ir/interface_text.h"
 #include "ir/spelling.h"
+#include "ir/text/interface_text.h"
 #include "ir/texture.h"
 #include "support/text.h"
 

@@ -52,6 +52,9 @@ void check_fit(const Launch& launch, std::span<const Parameter> parameters) {
                             ? "this kernel does not declare its arguments, so it has no images"
                             : concat("argument ", i, " of the kernel is a ", name_of(parameter.opaque)));
         }
+        if (uint64_t{parameter.offset} + parameter.size > max_argument_buffer_bytes)
+            throw Error(argument.position,
+                        concat("argument ", i, " of the kernel lies beyond the 64 KiB of its buffer"));
         const uint32_t size = argument.memory.size();
         const bool padded_three_vector = 3 * size == 4 * parameter.size && size == 4 * size_of(argument.type);
         if (argument.kind == Kind::scalar && size != parameter.size && !padded_three_vector) {

@@ -14,6 +14,9 @@
 
 namespace terac::launch {
 
+// The size of a constant buffer, of which the first holds the arguments.
+inline constexpr uint32_t max_argument_buffer_bytes = 64 << 10;
+
 // What a buffer should hold when the kernel has ended.
 struct Expectation {
     Position position;

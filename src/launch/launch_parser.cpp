@@ -19,6 +19,9 @@ constexpr uint32_t max_group_size = 256;
 constexpr size_t max_arguments = 1024;
 constexpr uint64_t max_shared_bytes = 32 << 10;
 
+// One for each byte that the buffers may hold. More would take days.
+constexpr uint32_t max_work_items = 1 << 28;
+
 class Parser {
 public:
     explicit Parser(const Source& source) : words_(source) { launch_.position = source.whole(); }
@@ -29,15 +32,28 @@ public:
             words_.end_item();
         }
         finish_grid();
-        for (Argument& argument : launch_.arguments) {
-            if (argument.expected) argument.expected->tolerance = launch_.tolerance;
-        }
+        for (size_t i = 0; i < contents_.size(); ++i) fill(launch_.arguments[i], contents_[i]);
         return std::move(launch_);
     }
 
 private:
+    // What a buffer or an image is yet to be filled with. An expectation without a fill is that it stays unchanged.
+    struct Contents {
+        Elements given;
+        Fill expected;
+    };
+
+    void fill(Argument& argument, const Contents& contents) const {
+        if (!argument.is_left_behind()) return;
+        argument.type = contents.given.type;
+        argument.memory = contents.given.fill();
+        if (!argument.expected) return;
+        argument.expected->memory = contents.expected ? contents.expected() : argument.memory;
+        argument.expected->tolerance = launch_.tolerance;
+    }
+
     void parse_item(std::string_view keyword) {
-        if (keyword == "buffer") return parse_buffer(add_argument(keyword, Kind::buffer));
+        if (keyword == "buffer") return parse_buffer(keyword);
         if (keyword == "scalar") return parse_scalar(add_argument(keyword, Kind::scalar));
         if (keyword == "shared") return parse_shared(add_argument(keyword, Kind::shared));
         if (keyword == "image") return parse_image(add_argument(keyword, Kind::image));
@@ -60,8 +76,7 @@ private:
         } else {
             words_.fail(keyword, concat("unknown item '", keyword, "'"),
                         "a launch has source, kernel, global, local, offset, buffer, scalar, shared, image, sampler, "
-                        "expect and "
-                        "tolerance lines");
+                        "expect and tolerance lines");
         }
     }
 
@@ -82,6 +97,8 @@ private:
     void finish_grid() {
         Grid& grid = launch_.grid;
         if (stated("global").empty()) throw Error(launch_.position, "the launch has no 'global' line");
+        if (double(grid.global[0]) * grid.global[1] * grid.global[2] > max_work_items)
+            words_.fail(stated("global"), concat("a launch has at most ", max_work_items, " work-items"));
         const std::string_view local = stated("local");
         if (local.empty()) grid.local = default_local_size(grid.global);
         if (std::ranges::max(grid.local) > max_group_size || grid.group_size() > max_group_size) {
@@ -107,7 +124,9 @@ private:
     }
 
     Argument& add_argument(std::string_view keyword, Kind kind) {
-        if (launch_.arguments.size() == max_arguments) words_.fail(keyword, "too many arguments");
+        if (launch_.arguments.size() == max_arguments)
+            words_.fail(keyword, concat("a kernel has at most ", max_arguments, " arguments"));
+        contents_.emplace_back();
         return launch_.arguments.emplace_back(Argument{.kind = kind, .position = words_.position(keyword)});
     }
 
@@ -130,20 +149,21 @@ private:
             grow_to(align_up(memory.size(), size_of(type)));
             const uint32_t index = memory.size() / size_of(type);
             grow_to(memory.size() + size_of(type));
+            if (memory.size() > max_argument_buffer_bytes)
+                words_.fail(words_.peek(), "the arguments take more than 64 KiB");
             set_element(memory, type, index, words_.take_element(type));
         } while (!words_.at_end());
         grow_to(align_up(memory.size(), alignment));
     }
 
-    void parse_buffer(Argument& argument) {
-        std::tie(argument.type, argument.memory) = words_.take_buffer(last_index());
+    void parse_buffer(std::string_view keyword) {
+        add_argument(keyword, Kind::buffer);
+        contents_.back().given = words_.take_buffer(last_index());
     }
 
     void parse_image(Argument& argument) {
-        argument.image = words_.take_image(last_index());
+        std::tie(argument.image, contents_.back().given) = words_.take_image(last_index());
         if (argument.image.axes() == 1) throw Error(argument.position, "an image has a width and a height");
-        argument.type = storage_of(argument.image.format.type);
-        argument.memory = std::move(std::exchange(argument.image.levels, {}).front());
     }
 
     void parse_sampler(Argument& argument) {
@@ -168,15 +188,14 @@ private:
             launch_.arguments.back().expected) {
             words_.fail(keyword, "'expect' must follow the 'buffer' or 'image' line that it is about");
         }
-        Argument& buffer = launch_.arguments.back();
-        const size_t count = buffer.memory.size() / size_of(buffer.type);
-        buffer.expected = {words_.position(keyword), words_.accept("unchanged")
-                                                         ? buffer.memory
-                                                         : words_.take_fill(buffer.type, count, last_index())};
+        launch_.arguments.back().expected = {words_.position(keyword)};
+        auto& [given, expected] = contents_.back();
+        if (!words_.accept("unchanged")) expected = words_.take_fill(given.type, given.count, last_index());
     }
 
     LaunchReader words_;
     Launch launch_;
+    std::vector<Contents> contents_;          // by argument
     std::vector<std::string_view> settings_;  // the keywords that may come only once
 };
 

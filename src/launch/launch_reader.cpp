@@ -9,6 +9,7 @@ namespace {
 
 // Keeps a mistyped count from exhausting the host.
 constexpr uint64_t max_buffer_bytes = 256 << 20;
+constexpr size_t max_listed = 1 << 22;
 
 // By ChannelOrder, and then the names that suit an attribute.
 constexpr std::string_view order_names[] = {"r",    "a",    "rg",   "ra",        "rgb",
@@ -19,11 +20,21 @@ constexpr std::string_view channel_type_names[] = {"snorm8",   "snorm16",     "u
                                                    "unorm555", "unorm101010", "i8",     "i16",     "i32",
                                                    "u8",       "u16",         "u32",    "f16",     "f32"};
 
+constexpr bool ends_word(char letter) {
+    return letter == ' ' || letter == '\t' || letter == ',' || letter == '#' || letter == '\\' || letter == '\r' ||
+           letter == '\n';
+}
+
 uint64_t splitmix64(uint64_t& state) {
     uint64_t z = state += 0x9E3779B97F4A7C15;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
     z = (z ^ z >> 27) * 0x94D049BB133111EB;
     return z ^ z >> 31;
+}
+
+template <class Generator>
+Fill fill_by(ElementType type, size_t count, Generator element_for) {
+    return [=] { return make_elements(type, count, element_for); };
 }
 
 }  // namespace
@@ -62,7 +73,7 @@ bool LaunchReader::at_end() {
 
 std::string_view LaunchReader::peek() {
     at_end();
-    return text_.substr(0, text_.find_first_of(" \t,#\\\r\n"));
+    return text_.substr(0, std::ranges::find_if(text_, ends_word) - text_.begin());
 }
 
 std::string_view LaunchReader::take(std::string_view what) {
@@ -129,15 +140,15 @@ void LaunchReader::claim(std::string_view word, uint64_t bytes) {
         fail(word, concat("the buffers hold more than ", max_buffer_bytes >> 20, " MiB together"));
 }
 
-std::pair<ElementType, Memory> LaunchReader::take_buffer(uint64_t seed) {
+Elements LaunchReader::take_buffer(uint64_t seed) {
     const auto [name, length] = take_shape("TYPE[COUNT]");
     const ElementType type = parse_type(name);
     const uint32_t count = parse_count(length, 1, max_buffer_bytes / size_of(type));
     claim(name, uint64_t{count} * size_of(type));
-    return {type, take_fill(type, count, seed)};
+    return {type, count, take_fill(type, count, seed)};
 }
 
-Image LaunchReader::take_image(uint64_t seed) {
+std::pair<Image, Elements> LaunchReader::take_image(uint64_t seed) {
     const std::optional<size_t> components = accept_one_of<size_t>(vector_names);
     Image image{.format = {components ? vector_orders[*components] : take_one_of<ChannelOrder>(order_names)}};
     auto [name, sizes] = take_shape("TYPE[WIDTHxHEIGHT]");
@@ -156,34 +167,38 @@ Image LaunchReader::take_image(uint64_t seed) {
     }
     claim(name, bytes);
     const ElementType storage = storage_of(image.format.type);
-    image.levels.push_back(take_fill(storage, bytes / size_of(storage), seed));
-    return image;
+    const auto count = static_cast<size_t>(bytes / size_of(storage));
+    return {image, {storage, count, take_fill(storage, count, seed)}};
 }
 
-Memory LaunchReader::take_fill(ElementType type, size_t count, uint64_t seed) {
+Fill LaunchReader::take_fill(ElementType type, size_t count, uint64_t seed) {
     const std::string_view first = peek();
-    if (accept("zero")) return Memory(std::vector<uint8_t>(count * size_of(type)));
-    if (accept("undefined")) return Memory::undefined(count * size_of(type));
+    const size_t size = count * size_of(type);
+    if (accept("zero")) return [=] { return Memory(std::vector<uint8_t>(size)); };
+    if (accept("undefined")) return [=] { return Memory::undefined(size); };
     if (accept("iota")) return take_iota(type, count);
     if (accept("random")) return take_random(type, count, seed);
-    if (accept("file")) return take_file(count * size_of(type));
+    if (accept("file")) return [this, name = take("a path"), size] { return file_contents(name, size); };
     const bool repeats = accept("repeat");
     if (!repeats && first != "_" && !parse_element(ElementType::f64, first)) {
         fail(first, "expected zero, undefined, iota, repeat, random, file or a list of values");
     }
     std::vector<std::optional<uint64_t>> values;
     do {
+        if (values.size() == max_listed)
+            fail(first, concat("a list has at most ", max_listed, " values"), "put them in a file");
         values.push_back(accept("_") ? std::nullopt : std::optional(take_element(type)));
     } while (!at_end());
     if (!repeats && values.size() != count) {
         fail(first, concat("the buffer has ", count, " elements, and the list ", values.size()));
     }
-    return make_elements(type, count, [&](size_t i) { return values[i % values.size()]; });
+    return [=, values = std::move(values)] {
+        return make_elements(type, count, [&](size_t i) { return values[i % values.size()]; });
+    };
 }
 
 // A relative path starts at the launch's own folder.
-Memory LaunchReader::take_file(size_t size) {
-    const std::string_view name = take("a path");
+Memory LaunchReader::file_contents(std::string_view name, size_t size) const {
     Sources files;
     std::string_view bytes;
     try {
@@ -195,20 +210,20 @@ Memory LaunchReader::take_file(size_t size) {
     return Memory({bytes.begin(), bytes.end()});
 }
 
-Memory LaunchReader::take_iota(ElementType type, size_t count) {
+Fill LaunchReader::take_iota(ElementType type, size_t count) {
     const bool given = !at_end();
     if (is_float(type)) {
         const double start = given ? take_double() : 0, step = at_end() ? 1 : take_double();
-        return make_elements(type, count, [&](size_t i) { return float_to_bits(type, start + step * double(i)); });
+        return fill_by(type, count, [=](size_t i) { return float_to_bits(type, start + step * double(i)); });
     }
     const uint64_t start = given ? take_element(type) : 0, step = at_end() ? 1 : take_element(type);
-    return make_elements(type, count, [&](size_t i) { return start + step * i; });
+    return fill_by(type, count, [=](size_t i) { return start + step * i; });
 }
 
-Memory LaunchReader::take_random(ElementType type, size_t count, uint64_t state) {
+Fill LaunchReader::take_random(ElementType type, size_t count, uint64_t state) {
     if (is_float(type)) {
         const double low = take_double(), high = take_double();
-        return make_elements(type, count, [&](size_t) {
+        return fill_by(type, count, [=](size_t) mutable {
             return float_to_bits(type, low + (high - low) * (double(splitmix64(state) >> 40) * 0x1p-24));
         });
     }
@@ -217,7 +232,7 @@ Memory LaunchReader::take_random(ElementType type, size_t count, uint64_t state)
     const uint64_t high = take_element(type), sign = is_signed_integer(type) ? mask / 2 + 1 : 0;
     if ((high ^ sign) < (low ^ sign) && high < low) fail(high_word, "the upper bound is below the lower");
     const uint64_t choices = ((high - low) & mask) + 1;  // 0 stands for 2^64
-    return make_elements(type, count, [&](size_t) {
+    return fill_by(type, count, [=](size_t) mutable {
         const uint64_t z = splitmix64(state);
         return low + (choices == 0 ? z : z % choices);
     });

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "launch/element.h"
@@ -17,6 +18,16 @@ inline constexpr std::string_view filter_names[] = {"nearest", "linear"};
 
 // The numbers in which an image of this type is stored, and which a fill gives.
 ElementType storage_of(ChannelType type);
+
+// Makes the contents of a buffer or an image, while its reader lives. That may take seconds, so it waits until the
+// whole launch is known to be sound.
+using Fill = std::function<Memory()>;
+
+struct Elements {
+    ElementType type = ElementType::u8;
+    size_t count = 0;
+    Fill fill;
+};
 
 class LaunchReader {
 public:
@@ -47,10 +58,11 @@ public:
     double take_double();
 
     // TYPE[COUNT] FILL. `seed` starts a random fill.
-    std::pair<ElementType, Memory> take_buffer(uint64_t seed);
-    // ORDER TYPE[WIDTHxHEIGHTxDEPTH] FILL. The number of sizes makes it a line, a plane or a volume.
-    Image take_image(uint64_t seed);
-    Memory take_fill(ElementType type, size_t count, uint64_t seed);
+    Elements take_buffer(uint64_t seed);
+    // ORDER TYPE[WIDTHxHEIGHTxDEPTH] FILL. The number of sizes makes it a line, a plane or a volume. It has no levels
+    // yet.
+    std::pair<Image, Elements> take_image(uint64_t seed);
+    Fill take_fill(ElementType type, size_t count, uint64_t seed);
 
     Position position(std::string_view word) const { return source_.at(std::to_address(word.begin())); }
     [[noreturn]] void fail(std::string_view word, std::string message, std::string note = {}) const {
@@ -62,9 +74,9 @@ private:
     // What stands before and within the brackets.
     std::pair<std::string_view, std::string_view> take_shape(std::string_view form);
     void claim(std::string_view word, uint64_t bytes);
-    Memory take_file(size_t size);
-    Memory take_iota(ElementType type, size_t count);
-    Memory take_random(ElementType type, size_t count, uint64_t state);
+    Memory file_contents(std::string_view name, size_t size) const;
+    Fill take_iota(ElementType type, size_t count);
+    Fill take_random(ElementType type, size_t count, uint64_t state);
 
     const Source& source_;
     std::string_view text_;

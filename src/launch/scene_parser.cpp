@@ -1,5 +1,6 @@
 // Reads the items of a scene.
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include "launch/launch_reader.h"
@@ -11,6 +12,9 @@ namespace {
 
 constexpr uint32_t max_picture_size = 4096;
 constexpr uint32_t max_vertices = 1 << 22;
+constexpr size_t max_corners = 3 << 21;
+constexpr size_t max_items = 1 << 14;  // but for lines of triangles
+constexpr size_t max_uniform_values = 2 * shader::max_blocks * 4 * shader::max_block_rows;
 
 constexpr std::string_view stage_names[] = {"vertex", "pixel"};
 constexpr std::string_view cull_names[] = {"none", "back", "front"};
@@ -30,6 +34,7 @@ public:
             words_.end_item();
         }
         finish_triangles();
+        for (const std::function<void()>& fill : fills_) fill();
         return std::move(scene_);
     }
 
@@ -64,8 +69,9 @@ private:
     }
 
     void require_first(std::string_view word, std::string item) {
-        if (std::ranges::count(seen_, item) != 0) words_.fail(word, concat("a second '", item, "' line"));
-        seen_.push_back(std::move(item));
+        if (seen_.contains(item)) words_.fail(word, concat("a second '", item, "' line"));
+        if (seen_.size() == max_items) words_.fail(word, concat("a scene has at most ", max_items, " items"));
+        seen_.insert(std::move(item));
     }
 
     uint32_t take_count(std::string_view what, uint32_t most) { return words_.parse_count(words_.take(what), 1, most); }
@@ -93,7 +99,12 @@ private:
 
     void parse_attribute() {
         const std::string_view name = words_.peek();
-        Scene::Attribute attribute{take_subject("attribute"), words_.take_image(seen_.size())};
+        Scene::Attribute attribute{take_subject("attribute")};
+        Elements values;
+        std::tie(attribute.values, values) = words_.take_image(seen_.size());
+        fills_.emplace_back([this, values = std::move(values), index = scene_.attributes.size()] {
+            scene_.attributes[index].values.levels.push_back(values.fill());
+        });
         if (attribute.values.axes() != 1) words_.fail(name, "an attribute has one size, the number of vertices");
         count_vertices(name, attribute.values.size[0]);
         scene_.attributes.push_back(std::move(attribute));
@@ -101,8 +112,11 @@ private:
 
     void parse_uniform() {
         Scene::Uniform uniform{take_subject("uniform")};
-        do uniform.values.emplace_back(words_.take("a value"));
-        while (!words_.at_end());
+        do {
+            if (++uniform_values_ > max_uniform_values)
+                words_.fail(words_.peek(), "the uniforms have more values than the shaders' blocks can hold");
+            uniform.values.emplace_back(words_.take("a value"));
+        } while (!words_.at_end());
         scene_.uniforms.push_back(std::move(uniform));
     }
 
@@ -111,7 +125,9 @@ private:
         Scene::Block block{static_cast<Stage>(words_.take_one_of<unsigned>(stage_names) + 1)};
         block.number = words_.parse_count(words_.take("a block's number"), 0, shader::max_blocks - 1);
         require_first(stage, concat("block ", stage, ' ', block.number));
-        block.memory = words_.take_buffer(seen_.size()).second;
+        fills_.emplace_back([this, words = words_.take_buffer(seen_.size()), index = scene_.blocks.size()] {
+            scene_.blocks[index].memory = words.fill();
+        });
         scene_.blocks.push_back(std::move(block));
     }
 
@@ -119,7 +135,14 @@ private:
         const std::string_view name = words_.peek();
         Scene::Texture texture{take_subject("texture")};
         const std::optional<size_t> layered = words_.accept_one_of<size_t>(layered_names);
-        Image& image = texture.value.image = words_.take_image(seen_.size());
+        Image& image = texture.value.image;
+        Elements texels;
+        std::tie(image, texels) = words_.take_image(seen_.size());
+        fills_.emplace_back([this, texels = std::move(texels), index = scene_.textures.size()] {
+            shader::Texture& filled = scene_.textures[index].value;
+            filled.image.levels.push_back(texels.fill());
+            if (filled.sampler.between_levels) filled.image.complete_levels();
+        });
         if (layered == 0U) {
             if (image.size[0] != image.size[1] || image.size[2] % 6 != 0) words_.fail(name, "a cube's size is NxNx6");
             image.shape = ImageShape::cube;
@@ -134,7 +157,7 @@ private:
     void parse_sampler(std::string_view keyword) {
         if (scene_.textures.empty()) words_.fail(keyword, "'sampler' must follow the 'texture' line that it is about");
         require_first(keyword, concat("sampler", "' line for 'texture ", scene_.textures.back().name));
-        auto& [image, state] = scene_.textures.back().value;
+        auto& state = scene_.textures.back().value.sampler;
         for (size_t axis = 0; !words_.at_end();) {
             if (const auto mode = words_.accept_one_of<Addressing>(addressing_names)) {
                 std::fill(state.addressing.begin() + std::min<size_t>(axis++, 2), state.addressing.end(), *mode);
@@ -142,7 +165,6 @@ private:
                 state.magnify = state.minify = *filter;
             } else if (words_.accept("mipmaps")) {
                 state.between_levels = words_.take_one_of<Filter>(filter_names);
-                image.complete_levels();
             } else if (words_.accept("compare")) {
                 state.test = words_.take_one_of<DepthTest>(test_names);
             } else if (words_.accept("border")) {
@@ -158,6 +180,8 @@ private:
     void parse_triangles(std::string_view keyword) {
         do {
             const std::string_view word = words_.take("a vertex's number");
+            if (scene_.corners.size() == max_corners)
+                words_.fail(word, concat("a scene has at most ", max_corners / 3, " triangles"));
             scene_.corners.push_back(words_.parse_count(word, 0, max_vertices - 1));
             if (scene_.corners.back() >= highest_)
                 std::tie(highest_, highest_word_) = std::pair(scene_.corners.back(), word);
@@ -180,8 +204,10 @@ private:
 
     LaunchReader words_;
     Scene scene_;
-    std::vector<std::string> seen_;  // the items that may come only once
-    uint32_t highest_ = 0;           // of the triangles' corners
+    std::set<std::string> seen_;  // the items that may come only once
+    std::vector<std::function<void()>> fills_;
+    size_t uniform_values_ = 0;
+    uint32_t highest_ = 0;  // of the triangles' corners
     std::string_view highest_word_;
 };
 

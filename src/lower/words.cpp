@@ -8,6 +8,7 @@
 #include "lower/arithmetic/elementary.h"
 #include "lower/arithmetic/integers.h"
 #include "lower/arithmetic/soft_float.h"
+#include "support/text.h"
 
 namespace terac::lower {
 namespace {
@@ -20,6 +21,9 @@ using ir::Value;
 
 bool is_wide(Type type) { return type.bits() > 32; }
 bool is_legal(Type type) { return type.bits() == 32 || type.bits() == 1; }
+
+// One operation on doubles may take a thousand. No program has room for more than half of these.
+constexpr size_t max_lowered_insts = 8'000'000;
 
 class Splitter : public ir::Rewriter {
 public:
@@ -69,6 +73,9 @@ private:
         } else {
             equations_.clear();
             define(inst, lower(inst));
+            if (out.function().insts().size() > max_lowered_insts)
+                throw Error(old.position,
+                            concat("this takes the kernel past ", max_lowered_insts, " of the machine's operations"));
         }
     }
 

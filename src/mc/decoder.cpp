@@ -14,6 +14,8 @@ namespace {
 
 using namespace isa;
 
+constexpr uint64_t max_sharing = 4;
+
 struct FieldReader {
     Words words;
 
@@ -38,10 +40,11 @@ public:
           position_(position) {}
 
     Program decode_all() {
-        program_.alu.reserve(size_);
+        program_.alu.reserve(std::min<size_t>(size_, max_program_slots));
         size_t limit = size_, last_target = 0;
         bool has_ended = false;
         for (uint32_t address = 0; address < limit; ++address) {
+            if (address == max_program_slots) throw Error(position_, "the program is longer than 32 MiB");
             const Words words = read(address, 1);
             if (has_ended && address > last_target && (words == Words{} || data_may_follow())) break;
             const CfInst& inst = program_.cf.emplace_back(cf_inst(words, address));
@@ -98,6 +101,9 @@ private:
         if (form == CfForm::swizzle) refuse_reserved(inst.output.swizzle, address);
         if (form != CfForm::alu && form != CfForm::fetch) return inst;
         if (inst.address <= address || inst.address >= size_) fail(address, "a clause's ADDR is outside the clauses");
+        // Clauses that share their slots would make a small program take hundreds of times its size.
+        clause_slots_ += last + 1;
+        if (clause_slots_ > max_sharing * size_) fail(address, "the clauses overlap many times");
         inst.body = form == CfForm::alu ? alu_clause(inst.address, last + 1) : fetch_clause(inst.address, last + 1);
         return inst;
     }
@@ -174,6 +180,7 @@ private:
 
     ByteView bytes_;
     size_t size_;  // in slots
+    uint64_t clause_slots_ = 0;
     const Chip& chip_;
     Generation generation_;
     Position position_;

@@ -13,6 +13,9 @@
 namespace terac::mc {
 namespace {
 
+// Names may overlap in their table, and many entries may use one, so a small file could else name gigabytes.
+constexpr size_t max_name_bytes = 64 << 20;
+
 class Cursor {
 public:
     Cursor(std::string_view bytes, std::string_view what, Position file) : rest_(bytes), what_(what), file_(file) {}
@@ -102,10 +105,17 @@ private:
         return content(sections_[index]);
     }
 
-    const Section* find(std::string_view name) const {
+    std::string_view counted(std::string_view name) {
+        name_bytes_ += name.size() + 1;
+        if (name_bytes_ > max_name_bytes)
+            refuse("the names in the object take more than ", max_name_bytes >> 20, " MiB");
+        return name;
+    }
+
+    const Section* find(std::string_view name) {
         const Cursor names = content(names_index_);
         for (const Section& section : sections_) {
-            if (names.string_at(section.name) == name) return &section;
+            if (counted(names.string_at(section.name)) == name) return &section;
         }
         return nullptr;
     }
@@ -134,10 +144,12 @@ private:
     }
 
     void read_symbols(const Section& section, uint32_t text_index) {
+        if (section.size / elf::symbol_size > max_symbols + 1)
+            refuse("the object has more than ", max_symbols, " symbols");
         const Cursor names = content(section.link);
         std::unordered_set<std::string_view> seen;
         for (Cursor table = content(section); !table.empty();) {
-            const std::string_view name = names.string_at(table.number());
+            const std::string_view name = counted(names.string_at(table.number()));
             const uint32_t offset = table.number(), size = table.number(), info = table.number(2);
             const uint32_t type = info & 0xF, binding = info >> 4 & 0xF;
             symbol_names_.push_back(type == elf::section ? "" : name);
@@ -170,7 +182,7 @@ private:
             if (uint64_t{offset} + 4 > object_.text.size()) damaged("a relocation lies outside .text");
             // One against a section adds nothing: the word already holds its offset.
             if (!symbol_names_[symbol].empty())
-                object_.relocations.push_back({offset, std::string(symbol_names_[symbol])});
+                object_.relocations.push_back({offset, std::string(counted(symbol_names_[symbol]))});
         }
     }
 
@@ -234,9 +246,11 @@ private:
         return function;
     }
 
-    void read_header_record(Cursor record, Function& shader) const {
+    void read_header_record(Cursor record, Function& shader) {
         if (object_.chip != &wii_u_chip()) damaged("a shader for ", object_.chip->name, " has a header for the Wii U");
-        adopt_header(shader, read_header_block(shader.stage, record.take(record.number()), object_.position));
+        gx2::Header header = read_header_block(shader.stage, record.take(record.number()), object_.position);
+        tables_.claim(header, object_.position);
+        adopt_header(shader, std::move(header));
     }
 
     void read_item(Cursor record, shader::Interface& interface) const {
@@ -262,6 +276,8 @@ private:
     Object object_;
     std::vector<Section> sections_;
     uint32_t names_index_ = 0;
+    size_t name_bytes_ = 0;
+    TableBudget tables_;
     std::vector<std::string_view> symbol_names_;  // by index
 };
 

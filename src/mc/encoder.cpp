@@ -11,9 +11,6 @@ namespace {
 
 using namespace isa;
 
-// No ALU clause can be addressed beyond this.
-constexpr uint32_t max_program_slots = 1 << 22;
-
 [[noreturn]] void overflow(Position position, std::string_view field, uint32_t value, unsigned width) {
     throw Error(position, concat(field, " is ", value, ", and its field holds at most ", low_mask(width)));
 }

@@ -6,6 +6,9 @@
 
 namespace terac::mc {
 
+// No ALU clause can be addressed beyond this.
+constexpr uint32_t max_program_slots = 1 << 22;
+
 constexpr unsigned slot_bytes = 8;  // the unit of every address
 
 // Gives an address to each clause that has none, and returns the program's size in bytes. Throws if clauses overlap.

@@ -18,6 +18,8 @@ constexpr uint32_t header_size = 32, patches_header_size = 40;
 constexpr uint32_t major_version = 7, minor_version = 1, gpu_version = 2, block_version = 1;
 constexpr uint32_t data_tag = 0xD0600000, text_tag = 0xCA700000, offset_mask = 0xFFFFF;
 constexpr uint32_t file_alignment = 512;
+constexpr size_t max_blocks = 1 << 18;
+constexpr size_t max_table_bytes = 16 << 20;  // of all the shaders of an input
 
 enum BlockType : uint32_t {
     end_of_file = 1,
@@ -69,7 +71,8 @@ public:
     }
 
     std::string_view name(uint64_t at) const {
-        const std::string_view rest = bytes_.substr(std::min<size_t>(offset(at), bytes_.size()));
+        const std::string_view rest =
+            bytes_.substr(std::min<size_t>(offset(at), bytes_.size()), gx2::max_name_size + 1);
         const std::string_view name = rest.substr(0, rest.find('\0'));
         if (name.size() == rest.size() || !gx2::is_valid_name(name)) damaged(what_, " has a bad name");
         return name;
@@ -93,7 +96,8 @@ Blocks find_blocks(const Source& source, std::vector<Diagnostic>& warnings) {
         throw Error(source.whole(),
                     concat("the file has version ", file.word(8), " of GFD, and terac reads version ", major_version));
     Blocks blocks;
-    for (uint64_t at = file.word(4);;) {
+    for (uint64_t at = file.word(4), count = 0;; ++count) {
+        if (count == max_blocks) throw Error(source.whole(), concat("the file has more than ", max_blocks, " blocks"));
         if (at == source.bytes().size()) file.damaged("it lacks its last block");
         if (file.word(at) != block_magic || file.word(at + 4) < header_size)
             file.damaged("no block starts at byte ", at);
@@ -152,6 +156,22 @@ const isa::Chip& wii_u_chip() { return *isa::find_chip("latte"); }
 
 bool is_gfd(std::string_view bytes) { return bytes.starts_with("Gfx2"); }
 
+void TableBudget::claim(const Header& header, Position position) {
+    size_t bytes = 4 * header.words.size();
+    for (unsigned table = 0; table < gx2::table_count; ++table) {
+        const auto [has_names, columns] = gx2::table_shapes[table];
+        for (const gx2::Row& row : header.tables[table]) {
+            if (!gx2::is_valid_name(row.name)) throw Error(position, concat("in a .gsh file, ", gx2::name_rule));
+            bytes += 4 * columns + (has_names ? 4 + align_up(row.name.size() + 1, 4) : 0);
+        }
+    }
+    if (bytes > offset_mask)
+        throw Error(position, "a shader's tables take more than the 1 MiB that a .gsh file can address");
+    claimed_ += bytes;
+    if (claimed_ > max_table_bytes)
+        throw Error(position, concat("the shaders' headers take more than ", max_table_bytes >> 20, " MiB together"));
+}
+
 Bytes write_header_block(const Header& header, uint32_t program_size) {
     const gx2::Layout layout = gx2::layout_of(header.stage);
     Bytes out;
@@ -177,13 +197,11 @@ Bytes write_header_block(const Header& header, uint32_t program_size) {
     }
     const uint32_t text = size_of(out);
     for (const auto& [at, name] : names) {
-        if (!gx2::is_valid_name(name)) throw Error({}, concat("in a .gsh file, ", gx2::name_rule));
         point_here(at, text_tag);
         out.insert(out.end(), name.begin(), name.end());
         out.resize(align_up(out.size() + 1, 4));
     }
     const uint32_t end = size_of(out);
-    if (end > offset_mask) throw Error({}, "a shader's tables take more than the 1 MiB that a .gsh file can address");
     append_big(out, patches);
     append_big(out, {patches_magic, patches_header_size, 0, end, data_tag, end - text, text | data_tag, 0,
                      size_of(patches), end | data_tag});
@@ -201,6 +219,7 @@ Header read_header_block(Stage stage, std::string_view bytes, Position position)
         const uint32_t count = header.words[layout.count_of(table)];
         uint64_t at = count == 0 ? 0 : block.offset(4 * layout.count_of(table) + 4);
         while (header.tables[table].size() < count) {
+            if (at > offset_mask) block.damaged("a table of ", count, " rows goes past the 1 MiB that offsets reach");
             gx2::Row& row = header.tables[table].emplace_back();
             if (gx2::table_shapes[table].has_names) row.name = block.name(std::exchange(at, at + 4));
             for (unsigned i = 0; i < gx2::table_shapes[table].columns; ++i, at += 4) row.columns[i] = block.word(at);
@@ -224,6 +243,7 @@ void adopt_header(Function& function, Header header) {
 Object read_gfd(const Source& file, std::vector<Diagnostic>& warnings) {
     const Blocks blocks = find_blocks(file, warnings);
     Object object{.chip = &wii_u_chip(), .position = file.whole()};
+    TableBudget budget;
     for (const Stage stage : {Stage::vertex, Stage::pixel}) {
         const auto &headers = blocks.headers[stage == Stage::pixel], &programs = blocks.programs[stage == Stage::pixel];
         const std::string_view name = stage == Stage::vertex ? "vertex" : "pixel";
@@ -236,7 +256,9 @@ Object read_gfd(const Source& file, std::vector<Diagnostic>& warnings) {
             object.functions.push_back({{i == 0 ? concat(name) : concat(name, i), size_of(object.text),
                                          size_of(programs[i]), Binding::global}});
             object.text.insert(object.text.end(), programs[i].begin(), programs[i].end());
-            adopt_header(object.functions.back(), read_header_block(stage, headers[i], file.whole()));
+            Header header = read_header_block(stage, headers[i], file.whole());
+            budget.claim(header, file.whole());
+            adopt_header(object.functions.back(), std::move(header));
         }
     }
     if (object.functions.empty()) throw Error(file.whole(), "the file holds no vertex or pixel shader");
@@ -260,7 +282,9 @@ GfdShader gfd_shader(const Object& object, const Function& function) {
                              .position = object.position,
                              .stage = function.stage,
                              .interface = function.interface};
-    return {gx2::header_for(shader), {program.begin(), program.end()}};
+    Header header = gx2::header_for(shader);
+    TableBudget().claim(header, object.position);
+    return {std::move(header), {program.begin(), program.end()}};
 }
 
 Bytes write_gfd(std::span<const GfdShader> shaders, bool aligned) {

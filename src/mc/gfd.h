@@ -24,7 +24,18 @@ GfdShader gfd_shader(const Object& object, const Function& function);
 // Padding can put each program at a multiple of 512 bytes, so that it runs where the file lies.
 Bytes write_gfd(std::span<const GfdShader> shaders, bool aligned);
 
-// The contents of a header's block, which objects keep too. The reader throws if they are damaged.
+// Holds the headers of one input to what a .gsh file can say, and their tables to a limit: a row's index in a listing,
+// or a name that many rows share, could else make gigabytes of a small file.
+class TableBudget {
+public:
+    void claim(const gx2::Header& header, Position position);
+
+private:
+    size_t claimed_ = 0;
+};
+
+// The contents of a header's block, which objects keep too. The header must have passed a TableBudget. The reader
+// throws if the block is damaged.
 Bytes write_header_block(const gx2::Header& header, uint32_t program_size);
 gx2::Header read_header_block(Stage stage, std::string_view block, Position position);
 

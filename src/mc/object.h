@@ -12,6 +12,9 @@
 
 namespace terac::mc {
 
+// Of one object.
+constexpr size_t max_text_bytes = 1 << 28, max_symbols = 1 << 18;
+
 enum class Binding : uint8_t { local, global, weak };
 
 // A named part of `.text`.

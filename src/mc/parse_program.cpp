@@ -1,5 +1,6 @@
 #include "mc/parse_program.h"
 
+#include "mc/encoder.h"
 #include "mc/parse_memory.h"
 #include "mc/parse_properties.h"
 
@@ -89,6 +90,8 @@ bool at_label(const Scanner& scanner) {
 
 void ProgramParser::parse_statement() {
     const Position start = scanner_.position();
+    if (program_.cf.size() + program_.alu.size() + 2 * program_.fetches.size() > max_program_slots)
+        scanner_.fail("the program is longer than 32 MiB");
     if (is_digit(scanner_.peek())) return parse_numbered(scanner_.bare_integer(), start);
     if (at_label(scanner_)) return define_label();
     if (scanner_.accept("END_OF_PROGRAM")) return end_program(start);

@@ -12,6 +12,8 @@ namespace {
 
 using Form = Value::Form;
 
+constexpr size_t max_settings = 1 << 20;
+
 constexpr bool continues_name(char letter) { return continues_word(letter) || letter == '.' || letter == '$'; }
 
 // Signed or unsigned, a value has 32 bits.
@@ -67,6 +69,8 @@ void Scanner::skip_lines() {
             for (++at_; *at_ == ' ' || *at_ == '\t';) ++at_;
             const char* text = at_;
             while (at_ != end_ && *at_ != '\n' && *at_ != '\r') ++at_;
+            if (*text == '$' && settings_.size() == max_settings)
+                throw Error(source_.at(text), concat("more than ", max_settings, " settings stand in a row"));
             if (*text == '$') settings_.emplace_back(text, at_);
             is_blank = false;
         }

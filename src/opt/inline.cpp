@@ -247,6 +247,23 @@ private:
 
 }  // namespace
 
+void check_inlined_size(const Module& module) {
+    const auto is_entry = [](const Function& function) {
+        return function.signature.is_entry() && function.is_defined();
+    };
+    if (std::ranges::count_if(module.functions, is_entry) <= std::ptrdiff_t{max_module_size / max_inlined_size}) return;
+    size_t size = 0;
+    for (const FunctionId id : module.functions.ids()) {
+        if (!is_entry(module.functions[id])) continue;
+        size += Survey(module, id).summaries[id.index()].size;
+        if (const Signature& kernel = module.functions[id].signature; size > max_module_size)
+            throw Error(kernel.position,
+                        concat("with its calls inlined, '", kernel.name, "' takes the module past ", max_module_size,
+                               " instructions and operands"),
+                        "put some kernels in another file");
+    }
+}
+
 Function inline_calls(const Module& module, FunctionId kernel) {
     Survey survey(module, kernel);
     return survey.reached.size() == 1 ? module.functions[kernel] : Inliner(module, std::move(survey)).run();

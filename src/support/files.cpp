@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -36,10 +37,14 @@ File open_unbuffered(const fs::path& path, host::Access access) {
 std::string read_all(std::FILE* file, const std::string& path) {
     std::error_code unknown;
     const uintmax_t expected = fs::file_size(path_of(path), unknown);
+    if (!unknown && file != stdin && expected > max_source_bytes) refuse_size(path);
     // One byte more than a file's size lets a single read find its end. A pipe has no size, and the room doubles.
     std::string bytes(unknown || file == stdin ? 1 << 16 : expected + 1, '\0');
     size_t size = 0;
-    while ((size += std::fread(&bytes[size], 1, bytes.size() - size, file)) == bytes.size()) bytes.resize(2 * size);
+    while ((size += std::fread(&bytes[size], 1, bytes.size() - size, file)) == bytes.size()) {
+        if (size > max_source_bytes) refuse_size(path);
+        bytes.resize(std::min(2 * size, max_source_bytes + 1));
+    }
     if (std::ferror(file)) fail("read", path, std::strerror(errno));
     bytes.resize(size);
     return bytes;

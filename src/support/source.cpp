@@ -8,11 +8,25 @@
 namespace terac {
 namespace {
 
-constexpr size_t max_excerpt = 200;
+constexpr size_t max_excerpt = 200, max_message = 1000;
+constexpr size_t page_bytes = 1024;
+
+bool is_control(char letter) { return letter != '\t' && static_cast<unsigned char>(letter) < ' '; }
+
+// A message quotes the input, whose words may be of any length and hold any bytes.
+std::string readable(std::string_view message) {
+    if (message.size() > max_message)
+        return concat(readable(message.substr(0, max_message / 2)), " ... ",
+                      readable(message.substr(message.size() - max_message / 2)));
+    std::string text;
+    for (const char letter : message)
+        is_control(letter) ? append(text, "\\x", concat(Hex{static_cast<uint8_t>(letter), 2}).substr(2))
+                           : append(text, letter);
+    return text;
+}
 
 // A line too long to read, or one that would upset a terminal, is not shown.
 std::string excerpt(std::string_view line, size_t column) {
-    const auto is_control = [](char letter) { return letter != '\t' && static_cast<unsigned char>(letter) < ' '; };
     if (line.empty() || line.size() > max_excerpt || std::ranges::any_of(line, is_control)) return {};
     std::string indent(line.substr(0, column));
     std::erase_if(indent, [](char letter) { return (letter & 0xC0) == 0x80; });  // the later bytes of a UTF-8 letter
@@ -34,13 +48,14 @@ Place Source::place(Position position) const {
     const size_t first = bytes_.size() - text().size();
     if (position == whole() || offset(position) < first) return {name_};
     if (is_binary_) return {concat(name_, "(byte ", offset(position), ')')};
-    if (line_starts_.empty()) {
-        line_starts_.push_back(static_cast<uint32_t>(first));
-        for (size_t end = bytes_.find('\n'); end != std::string::npos; end = bytes_.find('\n', end + 1))
-            line_starts_.push_back(static_cast<uint32_t>(end + 1));
-    }
-    const auto next = std::ranges::upper_bound(line_starts_, offset(position));
-    return {name_, static_cast<size_t>(next - line_starts_.begin()), offset(position) - next[-1] + 1};
+    const size_t at = offset(position), page = at / page_bytes;
+    const auto breaks_up_to = [&](size_t in_page, size_t size) {
+        return breaks_before_[in_page] + std::ranges::count(bytes().substr(in_page * page_bytes, size), '\n');
+    };
+    if (breaks_before_.empty()) breaks_before_.push_back(0);
+    while (breaks_before_.size() <= page) breaks_before_.push_back(breaks_up_to(breaks_before_.size() - 1, page_bytes));
+    const size_t line_start = std::max(first, bytes().substr(0, at).rfind('\n') + 1);
+    return {name_, 1 + breaks_up_to(page, at % page_bytes), at - line_start + 1};
 }
 
 Place Source::origin(Position position) const {
@@ -66,7 +81,12 @@ void Source::refuse_odd_space(std::string_view word) const {
     }
 }
 
+void refuse_size(const std::string& name) {
+    throw Error({}, concat("'", name, "' is larger than the ", max_source_bytes >> 20, " MiB that an input may have"));
+}
+
 const Source& Sources::add(std::string name, std::string bytes) {
+    if (bytes.size() > max_source_bytes) refuse_size(name);
     const size_t positions = bytes.size() + 2;  // one for the whole file and one for its end
     if (positions >= UINT32_MAX - next_.index()) throw Error({}, concat("'", name, "' takes the input past 4 GiB"));
     const Position start = std::exchange(next_, next_ + positions);
@@ -97,10 +117,11 @@ std::string Sources::render(const Diagnostic& diagnostic) const {
     const Source* const source = find(position);
     const Place first = locate(position), own = source != nullptr ? source->place(position) : Place{};
     const char* label = diagnostic.severity == Severity::error ? ": error: " : ": warning: ";
-    std::string out = concat(first.name(), label, diagnostic.message, '\n');
+    std::string out = concat(first.name(), label, readable(diagnostic.message), '\n');
     if (own.name() != first.name()) append(out, own.name(), ": note: in this IR\n");
     if (source != nullptr && own.line != 0) {
-        const std::string_view rest = source->bytes().substr(source->offset(position) - (own.column - 1));
+        const std::string_view rest =
+            source->bytes().substr(source->offset(position) - (own.column - 1), max_excerpt + 1);
         out += excerpt(rest.substr(0, rest.find_first_of("\r\n")), own.column - 1);
     }
     if (!diagnostic.note.empty()) append(out, "note: ", diagnostic.note, '\n');

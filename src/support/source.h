@@ -11,6 +11,10 @@
 
 namespace terac {
 
+// Enough for an object with the most code and data.
+inline constexpr size_t max_source_bytes = 300 << 20;
+[[noreturn]] void refuse_size(const std::string& name);
+
 // A position as people name it. Lines and columns count from 1, and are 0 where there is none.
 struct Place {
     std::string file;  // empty for no input at all
@@ -68,7 +72,7 @@ private:
     Position start_;
     mutable bool is_binary_ = false;
     mutable std::unique_ptr<LineTable> line_table_;
-    mutable std::vector<uint32_t> line_starts_;  // in `bytes_`, listed when the first place is asked for
+    mutable std::vector<size_t> breaks_before_;  // each page of the bytes, as far as places have been asked for
 };
 
 class Sources {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/tokens.h"
+#include "ir/text/tokens.h"
 #include "support/text.h"
 
 namespace terac::harness {

@@ -5,8 +5,8 @@
 
 #include "ir/dominance.h"
 #include "ir/function.h"
-#include "ir/tokens.h"
-#include "ir/vector_math.h"
+#include "ir/text/tokens.h"
+#include "ir/text/vector_math.h"
 #include "support/name_table.h"
 
 namespace terac::ir {

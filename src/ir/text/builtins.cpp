@@ -1,5 +1,5 @@
 // Each function means what GLSL's of the same name does.
-#include "ir/builtins.h"
+#include "ir/text/builtins.h"
 
 #include <algorithm>
 #include <numbers>

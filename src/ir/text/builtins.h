@@ -1,7 +1,7 @@
 // The functions that an expression of the text form may call.
 #pragma once
 
-#include "ir/vector_math.h"
+#include "ir/text/vector_math.h"
 
 namespace terac::ir {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "ir/vector_math.h"
+#include "ir/text/vector_math.h"
 
 namespace terac::ir {
 

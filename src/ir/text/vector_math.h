@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "ir/tokens.h"
+#include "ir/text/tokens.h"
 
 namespace terac::ir {
 

@@ -1,4 +1,4 @@
-#include "ir/tokens.h"
+#include "ir/text/tokens.h"
 
 #include <charconv>
 #include <utility>
@@ -12,6 +12,8 @@ namespace terac::ir {
 namespace {
 
 using Kind = Token::Kind;
+
+constexpr size_t max_tokens = 16'000'000;
 
 bool breaks_line(char letter) { return letter == '\n' || letter == '\r'; }
 
@@ -71,6 +73,8 @@ Tokens::Tokens(const Source& source) : source_(source) {
         } else {
             const Token token = scan(at);
             if (token.is(")") && !tokens_.empty() && tokens_.back().ends_line()) tokens_.pop_back();
+            if (tokens_.size() == max_tokens)
+                fail(token, concat("the file has more than ", max_tokens, " words, numbers and marks"));
             tokens_.push_back(token);
             at += token.text.size();
             goes_on =
@@ -169,7 +173,7 @@ uint32_t Tokens::number(std::string_view what, uint32_t least, uint32_t most) {
 uint32_t Tokens::alignment(uint32_t otherwise) {
     if (!accept("align")) return otherwise;
     const Token& token = peek();
-    const uint32_t bytes = number("an alignment", 1, 1 << 16);
+    const uint32_t bytes = number("an alignment", 1, 1U << 31);
     if (!std::has_single_bit(bytes)) fail(token, "an alignment is a power of two");
     return bytes;
 }

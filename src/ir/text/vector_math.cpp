@@ -1,4 +1,4 @@
-#include "ir/vector_math.h"
+#include "ir/text/vector_math.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,9 +1,9 @@
-#include "ir/interface_text.h"
+#include "ir/text/interface_text.h"
 
 #include <algorithm>
 
 #include "ir/spelling.h"
-#include "ir/vector_math.h"
+#include "ir/text/vector_math.h"
 #include "support/text.h"
 
 namespace terac::ir {

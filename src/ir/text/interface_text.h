@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/function.h"
-#include "ir/tokens.h"
+#include "ir/text/tokens.h"
 
 namespace terac::ir {
 

@@ -1,8 +1,8 @@
-#include "ir/outline.h"
+#include "ir/text/outline.h"
 
 #include <algorithm>
 
-#include "ir/interface_text.h"
+#include "ir/text/interface_text.h"
 #include "support/text.h"
 
 namespace terac::ir {

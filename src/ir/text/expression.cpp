@@ -1,9 +1,9 @@
-#include "ir/expression.h"
+#include "ir/text/expression.h"
 
 #include <algorithm>
 
-#include "ir/builtins.h"
-#include "ir/interface_text.h"
+#include "ir/text/builtins.h"
+#include "ir/text/interface_text.h"
 #include "support/text.h"
 
 namespace terac::ir {

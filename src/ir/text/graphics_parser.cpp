@@ -1,8 +1,8 @@
 // Reads the instructions of Shape::graphics in their plain form, which is what the printer writes.
 #include <algorithm>
 
-#include "ir/expression.h"
-#include "ir/interface_text.h"
+#include "ir/text/expression.h"
+#include "ir/text/interface_text.h"
 #include "ir/texture.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
 // The functions that read a texture. They put their arguments where the hardware wants them, as texture.h says.
 #include <algorithm>
 
-#include "ir/builtins.h"
+#include "ir/text/builtins.h"
 #include "ir/texture.h"
 #include "support/text.h"
 
