@@ -9,6 +9,7 @@ INCLUDEDIR   ?= $(PREFIX)/include
 MANDIR       ?= $(PREFIX)/share/man
 # The sanitizers need the standard one.
 HEAP         ?= src/cli/heap.cpp
+CLANGXX      ?= clang++-19
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY   ?= clang-tidy-19
 CLANG_QUERY  ?= clang-query-19
@@ -64,11 +65,11 @@ INNERMOST := $(call named,ir/builder ir/rewriter ir/uses codegen/graph codegen/g
 # The C API neither runs launches nor touches files.
 ARCHIVE := $(filter-out $(addprefix $(BUILD)/obj/src/,cli/% launch/% sim/% stats/% support/files.o support/host.o),$(LIBRARY))
 # A file of tests/tools/ is a program; any other file of tests/ is a test, or a helper that all of them may use.
-TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter tests/tools/%,$(SOURCES)))
+TOOLS   := $(patsubst tests/tools/%.cpp,$(BUILD)/%,$(filter-out %/fuzz_parsers.cpp,$(filter tests/tools/%,$(SOURCES))))
 TESTS   := $(call objects,$(filter tests/main.cpp %_test.cpp,$(SOURCES)))
 HELPERS := $(call objects,$(filter-out tests/tools/% tests/main.cpp %_test.cpp,$(filter tests/%,$(SOURCES))))
 
-.PHONY: install install-strip uninstall dist install-check cross order bitcode-bench
+.PHONY: install install-strip uninstall dist install-check cross order bitcode-bench fuzz-parsers
 .PHONY: all test tools fuzz conformance csmith bench shader-bench sanitize lint format clean help have-doctest
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -121,6 +122,9 @@ $(BUILD)/terac-tests: $(TESTS) $(HELPERS) $(LIBRARY)
 
 $(TOOLS): $(BUILD)/%: $(BUILD)/obj/tests/tools/%.o $(HELPERS) $(LIBRARY)
 	$(CXX) $(CXXFLAGS) -no-pie $(LDFLAGS) $^ -o $@
+
+$(BUILD)/fuzz_parsers: $(call objects,tests/tools/fuzz_parsers.cpp $(addprefix tests/harness/,mutation.cpp parsers.cpp process.cpp seeds.cpp)) $(LIBRARY)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $$($(CXX) -print-file-name=libclang_rt.fuzzer_no_main-$$(uname -m).a) -o $@
 
 INSTALLED = $(BINDIR)/terac$(EXE) $(LIBDIR)/libterac.a $(INCLUDEDIR)/terac/terac.h $(LIBDIR)/pkgconfig/terac.pc \
             $(MANDIR)/man1/terac.1
@@ -210,12 +214,23 @@ bitcode-bench: $(BUILD)/terac $(BUILD)/bitcode_bench ## compare the text in IR=F
 shader-bench: $(BUILD)/shader_bench ## count the ALU groups of the test shaders beside llc's; needs llvm-22
 	@$(BUILD)/shader_bench $(call settings,IR CACHE)
 
-fuzz: $(BUILD)/fuzz ## run COUNT random programs from SEED, and shrink those that fail
-	@$(BUILD)/fuzz $(call settings,SEED COUNT OUT MAX_FAILURES)
+SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+FUZZED      = $(or $(ONLY),$(if $(REPLAY),parsers,programs parsers))
+
+fuzz: $(BUILD)/fuzz ## run random programs, then fuzz each parser; ONLY chooses; the parsers need clang-19
+	@$(if $(filter programs,$(FUZZED)),$(BUILD)/fuzz $(call settings,SEED COUNT OUT MAX_FAILURES))
+	@$(if $(filter-out programs,$(FUZZED)),$(MAKE) --no-print-directory fuzz-parsers ONLY='$(filter-out programs,$(FUZZED))' \
+	    OPTIONAL=$(if $(ONLY)$(REPLAY),,yes))
+
+fuzz-parsers:
+	@if test -f "$$($(CLANGXX) -print-file-name=libclang_rt.fuzzer_no_main-$$(uname -m).a 2>/dev/null)"; then \
+	    $(MAKE) $(BUILD)/fuzzing/fuzz_parsers BUILD=$(BUILD)/fuzzing CXX='$(CLANGXX)' \
+	        CXXFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' && \
+	    $(BUILD)/fuzzing/fuzz_parsers $(call settings,ONLY SECONDS REPLAY) OUT='$(or $(OUT),$(BUILD)/failures)'; \
+	else echo 'The parsers were not fuzzed: apt-get install clang-19 libclang-rt-19-dev llvm-19' >&2; test -n '$(OPTIONAL)'; fi
 
 sanitize: ## run the tests under the address and undefined-behaviour sanitizers
-	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= HEAP= \
-	    CXXFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+	$(MAKE) test BUILD=$(BUILD)/sanitize LINK= HEAP= CXXFLAGS='$(SANITIZERS)'
 
 lint: $(addprefix tidy/,$(filter-out %.h,$(CODE))) ## run clang-format and clang-tidy on all code
 	$(CLANG_FORMAT) --dry-run --Werror $(CODE)

@@ -1,0 +1,173 @@
+// Cut, damaged and absurd input in every format gets an error with its place and its cause. docs/limits.md has the
+// limits.
+#include <doctest/doctest.h>
+
+#include <functional>
+
+#include "harness/mutation.h"
+#include "harness/parsers.h"
+#include "harness/seeds.h"
+#include "ir/parser.h"
+#include "mc/assembler.h"
+#include "mc/gfd.h"
+#include "support/text.h"
+
+using namespace terac;
+using harness::parser_named;
+
+namespace {
+
+std::string repeated(size_t count, const std::function<std::string(size_t)>& part) {
+    std::string text;
+    for (size_t i = 0; i < count; ++i) text += part(i);
+    return text;
+}
+
+std::string repeated(size_t count, std::string_view part) {
+    std::string text;
+    while (count-- != 0) text += part;
+    return text;
+}
+
+std::string kernel(const std::string& body) { return concat("kernel k(p: global, n: i32) {\n", body, "return\n}\n"); }
+
+// Each function calls the one before it twice.
+std::string call_tree(size_t depth) {
+    return "func f0(p: global) {\na = load.volatile i32 p\nreturn\n}\n" + repeated(depth, [](size_t i) {
+               return concat("func f", i + 1, "(p: global) {\ncall f", i, "(p)\ncall f", i, "(p)\nreturn\n}\n");
+           });
+}
+
+mc::Object compiled(const std::string& source, const isa::Chip* chip = nullptr) {
+    Sources sources;
+    return harness::compile(ir::parse(sources.add("test.tir", source)), chip);
+}
+
+mc::Object assembled(const std::string& listing) {
+    Sources sources;
+    mc::Diagnostics diagnostics;
+    mc::Object object = mc::assemble(sources.add("test.s", listing), nullptr, diagnostics);
+    REQUIRE(mc::first_error(diagnostics) == nullptr);
+    return object;
+}
+
+// `wanted` is a part of the first error; an empty one asks that there be none.
+void expect(std::string_view parser, const std::string& input, std::string_view wanted) {
+    const auto [refusal, fault] = harness::feed(parser_named(parser), input);
+    INFO(parser, ": ", input.substr(0, 300), "\nwanted: ", wanted, "\nfound: ", refusal);
+    CHECK(fault == "");
+    CHECK((wanted.empty() ? refusal.empty() : refusal.find(wanted) != std::string::npos));
+}
+
+}  // namespace
+
+TEST_CASE("damaged input is taken or refused, and what is written reads back") {
+    for (const harness::Parser& parser : harness::parsers()) {
+        if (parser.name == "bitcode") continue;
+        const std::vector<std::string> seeds = parser.seeds();
+        harness::Random random(1);
+        unsigned refused = 0;
+        constexpr unsigned trials = 1500;
+        for (unsigned trial = 0; trial < trials; ++trial) {
+            std::string input = seeds[trial % seeds.size()];
+            const std::string& other = seeds[random.below(seeds.size())];
+            parser.reads_text ? harness::mutate_text(input, other, random) : harness::mutate_binary(input, random);
+            const auto [refusal, fault] = harness::feed(parser, input);
+            INFO(concat(parser.name, ", trial ", trial, '\n', parser.reads_text ? input : ""));
+            REQUIRE(fault == "");
+            refused += !refusal.empty();
+        }
+        INFO(parser.name);
+        CHECK(refused > trials / 20);
+        CHECK(refused < trials - trials / 20);
+    }
+}
+
+TEST_CASE("an example may be cut at any length") {
+    const auto cut = [](const harness::Parser& parser, std::string_view whole) {
+        for (size_t size = 0; size < whole.size(); ++size) {
+            const auto [refusal, fault] = harness::feed(parser, whole.substr(0, size));
+            INFO(parser.name, ", ", size, " bytes: ", fault);
+            REQUIRE((fault.empty() && (parser.reads_text || !refusal.empty())));
+        }
+    };
+    for (const harness::Parser& parser : harness::parsers())
+        for (const auto& [path, text] : harness::own_files(parser.extension))
+            if (path.starts_with("examples/")) cut(parser, text);
+    cut(parser_named("listing"), harness::own_files(".vsh").at("examples/lit.vsh"));
+    const auto sources = harness::own_files(".tir");
+    const mc::Object shaders = compiled(sources.at("examples/lit.tir"), &mc::wii_u_chip());
+    cut(parser_named("elf"), harness::elf_of(compiled(sources.at("examples/histogram.tir"))));
+    cut(parser_named("elf"), harness::elf_of(shaders));
+    cut(parser_named("gsh"), harness::gsh_of(shaders));
+}
+
+TEST_CASE("a message stays short and printable, whatever it quotes") {
+    const std::string refusal = harness::feed(parser_named("launch"), "\x1B[2J" + std::string(100'000, 'a')).refusal;
+    CHECK(refusal.starts_with("absent/input.launch:1:1: error: unknown item '\\x1B[2Jaaa"));
+    CHECK(refusal.size() < 1500);
+    expect("tir", std::string(5000, '\n') + "  ?", ":5001:3: error: stray '?'");
+}
+
+TEST_CASE("what the fuzzer found in sources") {
+    const auto llvm = [](std::string_view body) {
+        return concat("define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {\n", body, "ret void\n}\n");
+    };
+    expect("llvm", llvm("store i32 %n, ptr addrspace(1) %p, align 2147483648\n"), "");
+}
+
+TEST_CASE("the limits of .tir and of the compiler") {
+    expect("tir", kernel("a = " + repeated(300, "(") + "1\n"),
+           ":2:206: error: the expression nests more than 200 deep");
+    expect("tir", "constant a = i32 1\nconstant b = zero 268435456\n",
+           ":2:19: error: this takes the constant data past 256 MiB");
+    expect("tir", "func f(" + repeated(1 << 16, [](size_t i) { return concat('a', i, ": i32, "); }) + "z: i32)\n",
+           "it has over 65536 parameters");
+    expect("tir", call_tree(60) + kernel("call f60(p)\n"), "past the limit of 4000000 instructions and operands");
+    const auto caller = [](size_t i) { return concat("kernel k", i, "(p: global) {\ncall f18(p)\nreturn\n}\n"); };
+    expect("tir", call_tree(18) + repeated(100, caller), "takes the module past 16000000 instructions and operands");
+
+    const auto header = [](size_t i) { return concat("jump h", i, "\nh", i, ":\n"); };
+    const auto latch = [](size_t i) {
+        return concat('c', i, " = load.volatile i32 p\nbranch c", i, " != 0, h", 599 - i, ", e", i, "\ne", i, ":\n");
+    };
+    expect("tir", kernel(repeated(600, header) + repeated(600, latch)), "loops nest more than 511 deep");
+}
+
+TEST_CASE("the limits of listings") {
+    expect("listing", ".byte 1\n.zero 4294967295\n", ":2:1: error: the code and data are larger than 256 MiB");
+    expect("listing", ".word " + repeated(1 << 20, "x,") + "x\n", "more than 1048576 values wait for a label");
+    expect("listing", repeated((1 << 20) + 1, ";$\n"), "more than 1048576 settings");
+    expect("listing", repeated((1 << 18) + 1, [](size_t i) { return concat(".data d", i, '\n'); }),
+           ":262145:1: error: an object has at most 262144 symbols");
+    const auto shader = [](size_t i, size_t row) {
+        return concat(".pixel p", i, "\n; $UNIFORM_VARS[", row, "].name = a\nEXP_DONE: PIX0, R0\n");
+    };
+    expect("listing", ".chip latte\n" + shader(0, 65535), ":2:1: error: a shader's tables take more than the 1 MiB");
+    expect("listing", ".chip latte\n" + repeated(100, [&](size_t i) { return shader(i, 30000); }),
+           "headers take more than 16 MiB");
+}
+
+TEST_CASE("the limits of objects") {
+    mc::Object object = assembled("ALU:\n" + repeated(100, "x: MOV R0, R0\n") + repeated(20, "ALU:\nx: MOV R0, R0\n"));
+    for (size_t slot = 1; slot < 20; ++slot) std::copy_n(object.text.begin(), 8, &object.text[8 * slot]);
+    expect("elf", harness::elf_of(object), "the clauses overlap many times");
+
+    object = assembled("NOP\n");
+    object.relocations.assign(700, {0, std::string(100'000, 'a')});
+    expect("elf", harness::elf_of(object), "the names in the object take more than 64 MiB");
+
+    object = assembled(".arg a value\nNOP\n");
+    object.functions[0].signature->arguments[0].offset = 0xFFFFFFFE;
+    expect("elf", harness::elf_of(object), "the arguments take more than 1024 bytes");
+}
+
+TEST_CASE("the limits of launches") {
+    expect("launch", "global 65536 65536\n", ":1:1: error: a launch has at most 268435456 work-items");
+    expect("launch", "global 1\nbuffer u8[268435457] zero\n", ":2:11: error: expected a number from 1 to 268435456");
+    expect("launch", "global 1\nscalar u64 " + repeated(9000, "1 "), "the arguments take more than 64 KiB");
+    expect("launch", "global 1\n" + repeated(1025, "shared 4\n"),
+           ":1026:1: error: a kernel has at most 1024 arguments");
+    expect("launch", "picture 1 1\n" + repeated(20000, [](size_t i) { return concat("uniform u", i, " 1\n"); }),
+           "a scene has at most 16384 items");
+}

@@ -1,0 +1,242 @@
+#include "harness/parsers.h"
+
+#include <algorithm>
+#include <map>
+
+#include "driver/front_end.h"
+#include "harness/seeds.h"
+#include "ir/parser.h"
+#include "ir/printer.h"
+#include "ir/verifier.h"
+#include "launch/draw.h"
+#include "launch/interpretation.h"
+#include "launch/simulation.h"
+#include "mc/assembler.h"
+#include "mc/clover.h"
+#include "mc/disassembler.h"
+#include "mc/elf.h"
+#include "mc/gfd.h"
+#include "stats/report.h"
+#include "support/text.h"
+
+namespace terac::harness {
+
+struct Trial {
+    Sources sources;
+    std::string refusal;
+};
+
+namespace {
+
+constexpr uint64_t max_steps = 2000;
+constexpr uint32_t max_work_items = 512, max_picture_side = 6;
+constexpr sim::Options briefly{.max_steps = max_steps};
+
+// What is wrong with terac, as opposed to its input.
+struct Fault {
+    std::string message;
+};
+
+void judge(Trial& trial, const Diagnostic& diagnostic) {
+    const std::string text = trial.sources.render(diagnostic);
+    if (diagnostic.note.starts_with("this is a bug")) throw Fault{text};
+    if (!diagnostic.position) throw Fault{"no place in: " + text};
+    if (trial.refusal.empty() && diagnostic.severity == Severity::error) trial.refusal = text;
+}
+
+// Whether the step got through. It may refuse.
+template <class Step>
+bool attempt(Trial& trial, Step step) {
+    try {
+        step();
+        return true;
+    } catch (const Error& error) {
+        judge(trial, error.diagnostic());
+        return false;
+    }
+}
+
+// A step that has only terac's own output for its input.
+template <class Step>
+auto insist(Trial& trial, std::string_view what, Step step) {
+    try {
+        return step();
+    } catch (const Error& error) {
+        throw Fault{concat(what, ": ", trial.sources.render(error.diagnostic()))};
+    }
+}
+
+mc::Object assemble(const Source& listing, Stage stage = Stage::kernel) {
+    mc::Diagnostics diagnostics;
+    mc::Object object = mc::assemble(listing, nullptr, diagnostics, stage);
+    if (const Diagnostic* error = mc::first_error(diagnostics)) throw Error(*error);
+    return object;
+}
+
+void draw(const mc::Object& object, launch::Scene scene) {
+    for (uint32_t* side : {&scene.viewport.width, &scene.viewport.height}) *side = std::min(*side, max_picture_side);
+    if (scene.corners.size() <= max_work_items && scene.vertices <= max_work_items)
+        launch::draw(object, object, scene, briefly);
+}
+
+// A launch of one small work-group that fits the kernel's arguments.
+launch::Launch launch_for(const mc::Function& kernel, Position position) {
+    using Kind = launch::Argument::Kind;
+    launch::Launch launch{.position = position, .kernel = kernel.name};
+    launch.grid.global[0] = launch.grid.local[0] = 3;
+    for (const isa::Argument& argument : kernel.signature.value_or(isa::Signature{}).arguments) {
+        const Kind kind = argument.kind == isa::ArgumentKind::value   ? Kind::scalar
+                          : argument.kind == isa::ArgumentKind::local ? Kind::shared
+                                                                      : Kind::buffer;
+        const size_t size = kind == Kind::scalar ? std::min(argument.size, isa::max_argument_bytes) : 256;
+        const auto byte = [](size_t i) -> uint64_t { return i % 4 == 0 ? 2 + i / 4 % 5 : 0; };
+        launch.arguments.push_back(
+            {kind, position, launch::ElementType::u8, launch::make_elements(launch::ElementType::u8, size, byte)});
+    }
+    return launch;
+}
+
+// Writes it in each form, reads those back, counts and runs it.
+void use_object(Trial& trial, const mc::Object& object) {
+    const Source& elf = trial.sources.add("written.o", elf_of(object));
+    insist(trial, "the written object is refused", [&] { return mc::read_elf(elf); });
+    const Source& listing = trial.sources.add("written.s", mc::disassemble(object));
+    const mc::Object again = insist(trial, "the listing is refused", [&] { return assemble(listing); });
+    if (again.text != object.text) throw Fault{"the listing assembles to other bytes"};
+
+    mc::Diagnostics unread;
+    stats::report(object, static_cast<stats::Form>(listing.bytes().size() % 3), "input", unread);
+    if (!mc::first_error(mc::check_for_clover(object))) mc::write_clover(object, mc::CloverHost::bits_64);
+    for (const mc::Function& function : object.functions) {
+        if (function.stage == Stage::kernel)
+            attempt(trial, [&] { launch::simulate(object, launch_for(function, object.position), briefly); });
+    }
+    if (std::ranges::all_of(object.functions, [](const mc::Function& f) { return f.stage == Stage::kernel; })) return;
+    static const std::string scene = own_files(".launch").at("examples/lit.launch");
+    attempt(trial, [&] { draw(object, launch::parse_scene(trial.sources.add("lit.launch", scene))); });
+    std::string gsh;
+    if (!attempt(trial, [&] { gsh = gsh_of(object); })) return;
+    insist(trial, "the written .gsh is refused",
+           [&] { return mc::read_gfd(trial.sources.add("written.gsh", gsh), unread); });
+}
+
+// The chip and the level follow from the input's length, so that an input is a plain file.
+void use_source(Trial& trial, const Source& input) {
+    const ir::Module module = driver::read_module(input);
+    insist(trial, "what was read is not valid", [&] { ir::verify(module); });
+    insist(trial, "the printed IR is refused",
+           [&] { return ir::parse(trial.sources.add("written.tir", ir::print(module))); });
+
+    constexpr std::string_view chips[] = {"cypress", "cayman", "cedar", "barts", "redwood", "latte", "r600"};
+    constexpr unsigned levels[] = {2, 0, 2, 1};
+    const bool has_kernel = std::ranges::any_of(module.functions, [](auto& f) { return f.signature.is_kernel; });
+    const size_t size = input.bytes().size();
+    const std::string_view chip = chips[size % (has_kernel ? 5 : 7)];
+    try {
+        mc::Object object = compile(module, isa::find_chip(chip), levels[size % 4]);
+        object.position = input.whole();
+        use_object(trial, object);
+        for (const mc::Function& function : object.functions)
+            if (function.stage == Stage::kernel)
+                attempt(trial, [&] { launch::interpret(module, launch_for(function, input.whole()), max_steps); });
+    } catch (const Error& error) {
+        Diagnostic diagnostic = error.diagnostic();
+        append(diagnostic.message, " (-mcpu=", chip, " -O", levels[size % 4], ')');
+        throw Error(diagnostic);
+    }
+}
+
+void use_listing(Trial& trial, const Source& input) {
+    for (const Stage stage : {Stage::kernel, Stage::vertex, Stage::pixel}) {
+        attempt(trial, [&] { use_object(trial, assemble(input, stage)); });
+        if (input.bytes().find(".chip") != std::string_view::npos) break;
+    }
+}
+
+void use_binary(Trial& trial, const Source& input) {
+    mc::Diagnostics diagnostics;
+    const mc::Object object = mc::is_gfd(input.bytes()) ? mc::read_gfd(input, diagnostics) : mc::read_elf(input);
+    const mc::Diagnostics faults = mc::check(object);
+    if (const Diagnostic* error = mc::first_error(faults)) judge(trial, *error);
+    use_object(trial, object);
+}
+
+struct Program {
+    ir::Module module;
+    mc::Object object;
+};
+
+// The one whose path is the launch's first comment.
+const Program& program_for(std::string_view launch, bool is_scene) {
+    static const std::map<std::string, std::string> files = own_files(".tir");
+    static std::map<std::string, Program> programs;
+    std::string path(launch.substr(0, launch.find('\n')).substr(std::min<size_t>(2, launch.find('\n'))));
+    if (!files.contains(path)) path = is_scene ? "examples/lit.tir" : "examples/axpy.tir";
+    if (programs.contains(path)) return programs.at(path);
+    Sources sources;
+    Program program{ir::parse(sources.add(path, files.at(path)))};
+    program.object = compile(program.module, nullptr);
+    program.object.position = Position(0);
+    return programs[path] = std::move(program);
+}
+
+// Whether some TYPE[SIZES] is within the limits, and yet would take seconds to fill.
+bool has_large_buffer(std::string_view launch) {
+    for (size_t at = 0; (at = launch.find('[', at)) != std::string_view::npos;) {
+        double count = 1;
+        for (const char* next = &launch[at++]; *next == '[' || *next == 'x';) {
+            char* end = nullptr;
+            count *= std::strtod(next + 1, &end);
+            next = end;
+        }
+        if (count > 1 << 14 && count <= 1 << 28) return true;
+    }
+    return false;
+}
+
+void use_launch(Trial& trial, const Source& input) {
+    // Whatever a mutation spells, it must not name a file outside the launch's folder, which does not exist.
+    if (input.bytes().find("file") != std::string_view::npos &&
+        input.bytes().find('/', input.bytes().find("file")) != std::string_view::npos)
+        return;
+    // The program's positions are not among these sources, so they get room.
+    trial.sources.add("program", std::string(1 << 14, '\n'));
+    if (input.bytes().size() < 2 || has_large_buffer(input.bytes())) return;
+    if (launch::is_scene(input)) return draw(program_for(input.text(), true).object, launch::parse_scene(input));
+    const launch::Launch launch = launch::parse_launch(input);
+    const auto [x, y, z] = launch.grid.global;
+    if (double(x) * y * z > max_work_items) return;
+    const Program& program = program_for(input.text(), false);
+    attempt(trial, [&] { launch::unmet_expectations(launch, launch::interpret(program.module, launch, max_steps)); });
+    launch::unmet_expectations(launch, launch::simulate(program.object, launch, briefly).dispatch);
+}
+
+constexpr Parser all_parsers[] = {
+    {"tir", ".tir", true, use_source, tir_seeds},          {"llvm", ".ll", true, use_source, llvm_seeds},
+    {"bitcode", ".bc", false, use_source, bitcode_seeds},  {"listing", ".s", true, use_listing, listing_seeds},
+    {"elf", ".o", false, use_binary, elf_seeds},           {"gsh", ".gsh", false, use_binary, gsh_seeds},
+    {"launch", ".launch", true, use_launch, launch_seeds},
+};
+
+}  // namespace
+
+std::span<const Parser> parsers() { return all_parsers; }
+
+const Parser& parser_named(std::string_view name) {
+    const Parser* parser = std::ranges::find(all_parsers, name, &Parser::name);
+    if (parser == std::end(all_parsers)) throw std::runtime_error(concat("there is no parser '", name, "'"));
+    return *parser;
+}
+
+Verdict feed(const Parser& parser, std::string_view input) {
+    Trial trial;
+    const Source& source = trial.sources.add(concat("absent/input", parser.extension), std::string(input));
+    try {
+        attempt(trial, [&] { parser.use(trial, source); });
+        return {trial.refusal};
+    } catch (const Fault& fault) {
+        return {trial.refusal, fault.message};
+    }
+}
+
+}  // namespace terac::harness
