@@ -123,7 +123,7 @@ $(BUILD)/terac-tests: $(TESTS) $(HELPERS) $(LIBRARY)
 $(TOOLS): $(BUILD)/%: $(BUILD)/obj/tests/tools/%.o $(HELPERS) $(LIBRARY)
 	$(CXX) $(CXXFLAGS) -no-pie $(LDFLAGS) $^ -o $@
 
-$(BUILD)/fuzz_parsers: $(call objects,tests/tools/fuzz_parsers.cpp $(addprefix tests/harness/,mutation.cpp parsers.cpp process.cpp seeds.cpp)) $(LIBRARY)
+$(BUILD)/fuzz_parsers: $(call objects,tests/tools/fuzz_parsers.cpp $(addprefix tests/harness/,mutation.cpp parsers.cpp process.cpp seeds.cpp shading.cpp)) $(LIBRARY)
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $$($(CXX) -print-file-name=libclang_rt.fuzzer_no_main-$$(uname -m).a) -o $@
 
 INSTALLED = $(BINDIR)/terac$(EXE) $(LIBDIR)/libterac.a $(INCLUDEDIR)/terac/terac.h $(LIBDIR)/pkgconfig/terac.pc \

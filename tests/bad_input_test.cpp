@@ -7,9 +7,12 @@
 #include "harness/mutation.h"
 #include "harness/parsers.h"
 #include "harness/seeds.h"
+#include "harness/shading.h"
 #include "ir/parser.h"
 #include "mc/assembler.h"
+#include "mc/encoder.h"
 #include "mc/gfd.h"
+#include "sim/loader.h"
 #include "support/text.h"
 
 using namespace terac;
@@ -53,7 +56,7 @@ mc::Object assembled(const std::string& listing) {
 
 // `wanted` is a part of the first error; an empty one asks that there be none.
 void expect(std::string_view parser, const std::string& input, std::string_view wanted) {
-    const auto [refusal, fault] = harness::feed(parser_named(parser), input);
+    const auto [refusal, fault, is_read] = harness::feed(parser_named(parser), input);
     INFO(parser, ": ", input.substr(0, 300), "\nwanted: ", wanted, "\nfound: ", refusal);
     CHECK(fault == "");
     CHECK((wanted.empty() ? refusal.empty() : refusal.find(wanted) != std::string::npos));
@@ -72,10 +75,10 @@ TEST_CASE("damaged input is taken or refused, and what is written reads back") {
             std::string input = seeds[trial % seeds.size()];
             const std::string& other = seeds[random.below(seeds.size())];
             parser.reads_text ? harness::mutate_text(input, other, random) : harness::mutate_binary(input, random);
-            const auto [refusal, fault] = harness::feed(parser, input);
+            const auto [refusal, fault, is_read] = harness::feed(parser, input);
             INFO(concat(parser.name, ", trial ", trial, '\n', parser.reads_text ? input : ""));
             REQUIRE(fault == "");
-            refused += !refusal.empty();
+            refused += !is_read;
         }
         INFO(parser.name);
         CHECK(refused > trials / 20);
@@ -86,9 +89,9 @@ TEST_CASE("damaged input is taken or refused, and what is written reads back") {
 TEST_CASE("an example may be cut at any length") {
     const auto cut = [](const harness::Parser& parser, std::string_view whole) {
         for (size_t size = 0; size < whole.size(); ++size) {
-            const auto [refusal, fault] = harness::feed(parser, whole.substr(0, size));
+            const auto [refusal, fault, is_read] = harness::feed(parser, whole.substr(0, size));
             INFO(parser.name, ", ", size, " bytes: ", fault);
-            REQUIRE((fault.empty() && (parser.reads_text || !refusal.empty())));
+            REQUIRE((fault.empty() && (parser.reads_text || !is_read)));
         }
     };
     for (const harness::Parser& parser : harness::parsers())
@@ -114,6 +117,31 @@ TEST_CASE("what the fuzzer found in sources") {
         return concat("define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {\n", body, "ret void\n}\n");
     };
     expect("llvm", llvm("store i32 %n, ptr addrspace(1) %p, align 2147483648\n"), "");
+}
+
+TEST_CASE("what the fuzzer found in objects") {
+    mc::Object object = assembled(".arg a value\nNOP\n");
+    object.functions[0].stage = Stage::pixel;
+    expect("elf", harness::elf_of(object), "exports");
+
+    // An interpolation has its four instructions, and all are in slot x.
+    object = compiled("pixel p {\nin v: f32\nout c: f32\nc = v\nreturn\n}\n");
+    isa::Program program = mc::decode_function(object, object.functions[0]);
+    for (isa::AluInst& inst : program.alu) inst.channel = 0;
+    mc::encode(program, *object.chip, object.text);
+    const auto [bindings, batch] = harness::random_inputs(Stage::pixel, object.functions[0].interface);
+    sim::Report report;
+    CHECK_THROWS_WITH(sim::simulate(sim::load_kernel(object, object.functions[0]), bindings, batch, report),
+                      doctest::Contains("two instructions are in one slot"));
+}
+
+TEST_CASE("an error in a binary file names its byte") {
+    const std::string elf = harness::elf_of(assembled("NOP\n"));
+    expect("elf", elf.substr(0, 34), "input.o(byte 32): error: the object is damaged: the header is cut short");
+    const std::string gsh =
+        harness::gsh_of(compiled(harness::own_files(".tir").at("examples/lit.tir"), &mc::wii_u_chip()));
+    expect("gsh", std::string(gsh).replace(32, 1, "?"),
+           "input.gsh(byte 32): error: the file is damaged: no block starts here");
 }
 
 TEST_CASE("the limits of .tir and of the compiler") {

@@ -96,7 +96,7 @@ private:
     void print_function(const Function& function) {
         skip_to(function.offset, isa::program_alignment);
         print_heading(concat('.', spelling::stage_of(function.stage)), function, Binding::global);
-        if (function.signature) print_signature(*function.signature);
+        if (function.signature && function.stage == Stage::kernel) print_signature(*function.signature);
 
         isa::Program program;
         size_t size = 0;

@@ -18,13 +18,15 @@ constexpr size_t max_name_bytes = 64 << 20;
 
 class Cursor {
 public:
-    Cursor(std::string_view bytes, std::string_view what, Position file) : rest_(bytes), what_(what), file_(file) {}
+    Cursor(std::string_view bytes, std::string_view what, const Source& file)
+        : rest_(bytes), what_(what), file_(file) {}
 
     bool empty() const { return rest_.empty(); }
     std::string_view rest() const { return rest_; }
+    Position position() const { return file_.start_of(rest_); }
 
     std::string_view take(size_t size) {
-        if (size > rest_.size()) throw Error(file_, concat("the object is damaged: ", what_, " is cut short"));
+        if (size > rest_.size()) throw Error(position(), concat("the object is damaged: ", what_, " is cut short"));
         const std::string_view taken = rest_.substr(0, size);
         rest_.remove_prefix(size);
         return taken;
@@ -54,7 +56,7 @@ public:
 private:
     std::string_view rest_;
     std::string_view what_;
-    Position file_;
+    const Source& file_;
 };
 
 struct Section {
@@ -63,7 +65,8 @@ struct Section {
 
 class Reader {
 public:
-    explicit Reader(const Source& file) : file_(file.bytes(), "the header", file.whole()) {
+    explicit Reader(const Source& file) : source_(file), file_(file.bytes(), "the header", file), at_(file.whole()) {
+        file.mark_binary();
         object_.position = file.whole();
     }
 
@@ -90,7 +93,7 @@ public:
 private:
     template <class... Parts>
     [[noreturn]] void refuse(const Parts&... parts) const {
-        throw Error(object_.position, concat(parts...));
+        throw Error(at_, concat(parts...));
     }
 
     template <class... Parts>
@@ -149,6 +152,7 @@ private:
         const Cursor names = content(section.link);
         std::unordered_set<std::string_view> seen;
         for (Cursor table = content(section); !table.empty();) {
+            at_ = table.position();
             const std::string_view name = counted(names.string_at(table.number()));
             const uint32_t offset = table.number(), size = table.number(), info = table.number(2);
             const uint32_t type = info & 0xF, binding = info >> 4 & 0xF;
@@ -164,6 +168,7 @@ private:
                 object_.variables.push_back(std::move(symbol));
             }
         }
+        at_ = object_.position;
         const auto offset_of = [](const Symbol& symbol) { return symbol.offset; };
         sort_by(object_.functions, offset_of);
         sort_by(object_.variables, offset_of);
@@ -176,6 +181,7 @@ private:
 
     void read_relocations(Cursor table) {
         while (!table.empty()) {
+            at_ = table.position();
             const uint32_t offset = table.number(), type = table.number(1), symbol = table.number(3);
             if (type != elf::absolute_32) refuse("terac does not handle relocations of type ", type);
             if (symbol >= symbol_names_.size()) damaged("a relocation names no symbol");
@@ -187,6 +193,7 @@ private:
     }
 
     void read_config(Cursor pairs) {
+        at_ = pairs.position();
         size_t records = 0;
         while (!pairs.empty()) {
             const ConfigPair pair{pairs.number(), pairs.number()};
@@ -201,14 +208,16 @@ private:
     }
 
     void read_terac_section(Cursor records) {
+        at_ = records.position();
         if (const uint32_t version = records.number(); version != elf::terac_version) {
             refuse("the .terac section has version ", version, ", which only a later terac can read");
         }
         isa::Signature* signature = nullptr;
         Function* shader = nullptr;
         while (!records.empty()) {
+            at_ = records.position();
             const uint32_t tag = records.number();
-            Cursor record(records.take(records.number()), "a record of .terac", object_.position);
+            Cursor record(records.take(records.number()), "a record of .terac", source_);
             if (tag == elf::chip_record) {
                 // A later terac may know more chips; e_flags has then named the nearest.
                 const isa::Chip* chip = isa::find_chip(record.take(record.number()));
@@ -248,8 +257,8 @@ private:
 
     void read_header_record(Cursor record, Function& shader) {
         if (object_.chip != &wii_u_chip()) damaged("a shader for ", object_.chip->name, " has a header for the Wii U");
-        gx2::Header header = read_header_block(shader.stage, record.take(record.number()), object_.position);
-        tables_.claim(header, object_.position);
+        gx2::Header header = read_header_block(shader.stage, record.take(record.number()), source_);
+        tables_.claim(header, at_);
         adopt_header(shader, std::move(header));
     }
 
@@ -272,7 +281,9 @@ private:
         return {std::string(name), static_cast<isa::ArgumentKind>(kind), offset, size, alignment};
     }
 
+    const Source& source_;
     Cursor file_;
+    Position at_;  // of the entry that is being read, or else of the file
     Object object_;
     std::vector<Section> sections_;
     uint32_t names_index_ = 0;

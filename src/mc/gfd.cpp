@@ -46,15 +46,16 @@ void append_big(Bytes& out, const std::vector<uint32_t>& words) {
 // A part of a file, which refuses any access outside itself.
 class Part {
 public:
-    Part(std::string_view bytes, std::string_view what, Position file) : bytes_(bytes), what_(what), file_(file) {}
+    Part(std::string_view bytes, std::string_view what, const Source& file) : bytes_(bytes), what_(what), file_(file) {}
 
     template <class... Parts>
-    [[noreturn]] void damaged(const Parts&... parts) const {
-        throw Error(file_, concat("the file is damaged: ", parts...));
+    [[noreturn]] void damaged(uint64_t at, const Parts&... parts) const {
+        throw Error(file_.start_of(bytes_) + std::min<uint64_t>(at, bytes_.size()),
+                    concat("the file is damaged: ", parts...));
     }
 
     std::string_view bytes(uint64_t at, uint64_t size) const {
-        if (at + size > bytes_.size()) damaged(what_, " is cut short");
+        if (at + size > bytes_.size()) damaged(at, what_, " is cut short");
         return bytes_.substr(at, size);
     }
 
@@ -66,7 +67,7 @@ public:
 
     uint32_t offset(uint64_t at) const {
         const uint32_t tag = word(at) & ~offset_mask;
-        if (tag != data_tag && tag != text_tag) damaged(what_, " has no offset at byte ", at);
+        if (tag != data_tag && tag != text_tag) damaged(at, what_, " has no offset here");
         return word(at) & offset_mask;
     }
 
@@ -74,14 +75,14 @@ public:
         const std::string_view rest =
             bytes_.substr(std::min<size_t>(offset(at), bytes_.size()), gx2::max_name_size + 1);
         const std::string_view name = rest.substr(0, rest.find('\0'));
-        if (name.size() == rest.size() || !gx2::is_valid_name(name)) damaged(what_, " has a bad name");
+        if (name.size() == rest.size() || !gx2::is_valid_name(name)) damaged(at, what_, " has a bad name");
         return name;
     }
 
 private:
     std::string_view bytes_;
     std::string_view what_;
-    Position file_;
+    const Source& file_;
 };
 
 // By stage, and within it in the file's order: the loader pairs the nth header with the nth program.
@@ -90,17 +91,16 @@ struct Blocks {
 };
 
 Blocks find_blocks(const Source& source, std::vector<Diagnostic>& warnings) {
-    const Part file(source.bytes(), "a block", source.whole());
-    if (source.bytes().size() < header_size || file.word(4) < header_size) file.damaged("its header is cut short");
+    const Part file(source.bytes(), "a block", source);
+    if (source.bytes().size() < header_size || file.word(4) < header_size) file.damaged(0, "its header is cut short");
     if (file.word(8) != major_version)
         throw Error(source.whole(),
                     concat("the file has version ", file.word(8), " of GFD, and terac reads version ", major_version));
     Blocks blocks;
     for (uint64_t at = file.word(4), count = 0;; ++count) {
         if (count == max_blocks) throw Error(source.whole(), concat("the file has more than ", max_blocks, " blocks"));
-        if (at == source.bytes().size()) file.damaged("it lacks its last block");
-        if (file.word(at) != block_magic || file.word(at + 4) < header_size)
-            file.damaged("no block starts at byte ", at);
+        if (at == source.bytes().size()) file.damaged(at, "it lacks its last block");
+        if (file.word(at) != block_magic || file.word(at + 4) < header_size) file.damaged(at, "no block starts here");
         const uint32_t type = file.word(at + 16);
         const std::string_view data = file.bytes(at + file.word(at + 4), file.word(at + 20));
         if (type == end_of_file) return blocks;
@@ -208,18 +208,19 @@ Bytes write_header_block(const Header& header, uint32_t program_size) {
     return out;
 }
 
-Header read_header_block(Stage stage, std::string_view bytes, Position position) {
-    const Part block(bytes, stage == Stage::vertex ? "a vertex shader's header" : "a pixel shader's header", position);
+Header read_header_block(Stage stage, std::string_view bytes, const Source& file) {
+    const Part block(bytes, stage == Stage::vertex ? "a vertex shader's header" : "a pixel shader's header", file);
     const gx2::Layout layout = gx2::layout_of(stage);
     Header header{stage};
     for (uint64_t word = 0; word < layout.words; ++word) header.words.push_back(block.word(4 * word));
     if (block.word(bytes.size() - patches_header_size) != patches_magic)
-        block.damaged("a shader's header lacks its list of offsets");
+        block.damaged(0, "a shader's header lacks its list of offsets");
     for (unsigned table = 0; table < layout.tables; ++table) {
         const uint32_t count = header.words[layout.count_of(table)];
         uint64_t at = count == 0 ? 0 : block.offset(4 * layout.count_of(table) + 4);
         while (header.tables[table].size() < count) {
-            if (at > offset_mask) block.damaged("a table of ", count, " rows goes past the 1 MiB that offsets reach");
+            if (at > offset_mask)
+                block.damaged(at, "a table of ", count, " rows goes past the 1 MiB that offsets reach");
             gx2::Row& row = header.tables[table].emplace_back();
             if (gx2::table_shapes[table].has_names) row.name = block.name(std::exchange(at, at + 4));
             for (unsigned i = 0; i < gx2::table_shapes[table].columns; ++i, at += 4) row.columns[i] = block.word(at);
@@ -241,6 +242,7 @@ void adopt_header(Function& function, Header header) {
 }
 
 Object read_gfd(const Source& file, std::vector<Diagnostic>& warnings) {
+    file.mark_binary();
     const Blocks blocks = find_blocks(file, warnings);
     Object object{.chip = &wii_u_chip(), .position = file.whole()};
     TableBudget budget;
@@ -256,8 +258,8 @@ Object read_gfd(const Source& file, std::vector<Diagnostic>& warnings) {
             object.functions.push_back({{i == 0 ? concat(name) : concat(name, i), size_of(object.text),
                                          size_of(programs[i]), Binding::global}});
             object.text.insert(object.text.end(), programs[i].begin(), programs[i].end());
-            Header header = read_header_block(stage, headers[i], file.whole());
-            budget.claim(header, file.whole());
+            Header header = read_header_block(stage, headers[i], file);
+            budget.claim(header, file.start_of(headers[i]));
             adopt_header(object.functions.back(), std::move(header));
         }
     }

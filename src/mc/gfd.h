@@ -37,7 +37,7 @@ private:
 // The contents of a header's block, which objects keep too. The header must have passed a TableBudget. The reader
 // throws if the block is damaged.
 Bytes write_header_block(const gx2::Header& header, uint32_t program_size);
-gx2::Header read_header_block(Stage stage, std::string_view block, Position position);
+gx2::Header read_header_block(Stage stage, std::string_view block, const Source& file);
 
 // Gives the function this header, and the interface and config record that follow from it.
 void adopt_header(Function& function, gx2::Header header);

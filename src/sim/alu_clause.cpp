@@ -54,6 +54,7 @@ private:
     }
 
     void gather(const AluInst& inst) {
+        if (std::exchange(is_filled_[slot_of(inst)], true)) wave_.fault("two instructions are in one slot");
         lanes_[slot_of(inst)] = selected_lanes(inst);
         sources_[slot_of(inst)] = find_sources(wave_, group_, inst, lanes_[slot_of(inst)]);
         pops_ |= std::ranges::any_of(inst.used_sources(), &isa::AluSource::pops);
@@ -204,6 +205,7 @@ private:
     std::array<size_t, 2> waiting_{state_.queues[0].size(), state_.queues[1].size()};  // before this group adds any
     std::array<Sources, isa::slot_count> sources_{};
     std::array<LaneMask, isa::slot_count> lanes_{};
+    std::array<bool, isa::slot_count> is_filled_{};
     bool pops_ = false;
     bool has_barrier_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "driver/front_end.h"
 #include "harness/seeds.h"
+#include "harness/shading.h"
 #include "ir/parser.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
@@ -16,6 +17,8 @@
 #include "mc/disassembler.h"
 #include "mc/elf.h"
 #include "mc/gfd.h"
+#include "sim/assumed_interface.h"
+#include "sim/loader.h"
 #include "stats/report.h"
 #include "support/text.h"
 
@@ -23,7 +26,7 @@ namespace terac::harness {
 
 struct Trial {
     Sources sources;
-    std::string refusal;
+    Verdict verdict;
 };
 
 namespace {
@@ -41,7 +44,7 @@ void judge(Trial& trial, const Diagnostic& diagnostic) {
     const std::string text = trial.sources.render(diagnostic);
     if (diagnostic.note.starts_with("this is a bug")) throw Fault{text};
     if (!diagnostic.position) throw Fault{"no place in: " + text};
-    if (trial.refusal.empty() && diagnostic.severity == Severity::error) trial.refusal = text;
+    if (trial.verdict.refusal.empty() && diagnostic.severity == Severity::error) trial.verdict.refusal = text;
 }
 
 // Whether the step got through. It may refuse.
@@ -96,8 +99,19 @@ launch::Launch launch_for(const mc::Function& kernel, Position position) {
     return launch;
 }
 
+void shade(const mc::Object& object, const mc::Function& function) {
+    sim::Executable executable = sim::load_kernel(object, function);
+    sim::assume_interface(executable.kernel, *object.chip);
+    auto [bindings, batch] = random_inputs(function.stage, executable.kernel.interface);
+    batch.vertices.resize(std::min<size_t>(batch.vertices.size(), 2));
+    batch.quads.resize(std::min<size_t>(batch.quads.size(), 1));
+    sim::Report report;
+    sim::simulate(executable, bindings, batch, report, briefly);
+}
+
 // Writes it in each form, reads those back, counts and runs it.
 void use_object(Trial& trial, const mc::Object& object) {
+    trial.verdict.is_read = true;
     const Source& elf = trial.sources.add("written.o", elf_of(object));
     insist(trial, "the written object is refused", [&] { return mc::read_elf(elf); });
     const Source& listing = trial.sources.add("written.s", mc::disassemble(object));
@@ -110,6 +124,8 @@ void use_object(Trial& trial, const mc::Object& object) {
     for (const mc::Function& function : object.functions) {
         if (function.stage == Stage::kernel)
             attempt(trial, [&] { launch::simulate(object, launch_for(function, object.position), briefly); });
+        else
+            attempt(trial, [&] { shade(object, function); });
     }
     if (std::ranges::all_of(object.functions, [](const mc::Function& f) { return f.stage == Stage::kernel; })) return;
     static const std::string scene = own_files(".launch").at("examples/lit.launch");
@@ -123,6 +139,7 @@ void use_object(Trial& trial, const mc::Object& object) {
 // The chip and the level follow from the input's length, so that an input is a plain file.
 void use_source(Trial& trial, const Source& input) {
     const ir::Module module = driver::read_module(input);
+    trial.verdict.is_read = true;
     insist(trial, "what was read is not valid", [&] { ir::verify(module); });
     insist(trial, "the printed IR is refused",
            [&] { return ir::parse(trial.sources.add("written.tir", ir::print(module))); });
@@ -202,8 +219,13 @@ void use_launch(Trial& trial, const Source& input) {
     // The program's positions are not among these sources, so they get room.
     trial.sources.add("program", std::string(1 << 14, '\n'));
     if (input.bytes().size() < 2 || has_large_buffer(input.bytes())) return;
-    if (launch::is_scene(input)) return draw(program_for(input.text(), true).object, launch::parse_scene(input));
+    if (launch::is_scene(input)) {
+        const launch::Scene scene = launch::parse_scene(input);
+        trial.verdict.is_read = true;
+        return draw(program_for(input.text(), true).object, scene);
+    }
     const launch::Launch launch = launch::parse_launch(input);
+    trial.verdict.is_read = true;
     const auto [x, y, z] = launch.grid.global;
     if (double(x) * y * z > max_work_items) return;
     const Program& program = program_for(input.text(), false);
@@ -233,10 +255,10 @@ Verdict feed(const Parser& parser, std::string_view input) {
     const Source& source = trial.sources.add(concat("absent/input", parser.extension), std::string(input));
     try {
         attempt(trial, [&] { parser.use(trial, source); });
-        return {trial.refusal};
     } catch (const Fault& fault) {
-        return {trial.refusal, fault.message};
+        trial.verdict.fault = fault.message;
     }
+    return trial.verdict;
 }
 
 }  // namespace terac::harness

@@ -29,6 +29,7 @@ struct Verdict {
     // What terac did wrong, short of a crash or a hang: an internal error, an error without a place, or output that it
     // cannot read back.
     std::string fault;
+    bool is_read = false;  // it got past its parser
 };
 
 Verdict feed(const Parser& parser, std::string_view input);

@@ -65,16 +65,16 @@ shader::Texture random_texture(Random& random, const Sampler& sampler) {
 }
 
 // Some pixels only fill up their quads.
-Batch random_batch(Random& random, const ir::Signature& signature) {
+Batch random_batch(Random& random, Stage stage, const Interface& interface) {
     Batch batch;
-    const std::vector<Input>& inputs = signature.interface.inputs;
-    for (uint32_t number = 0; number < lanes && signature.stage == Stage::vertex; ++number) {
+    const std::vector<Input>& inputs = interface.inputs;
+    for (uint32_t number = 0; number < lanes && stage == Stage::vertex; ++number) {
         Vertex& vertex = batch.vertices.emplace_back();
         for (const Input& input : inputs)
             vertex.push_back(input.role == Input::Role::attribute ? random_vec4(random, input.format.scalar)
                                                                   : Vec4{{number}});
     }
-    for (uint32_t number = 0; number < lanes / 4 && signature.stage == Stage::pixel; ++number) {
+    for (uint32_t number = 0; number < lanes / 4 && stage == Stage::pixel; ++number) {
         Triangle& triangle = batch.triangles.emplace_back(Triangle{.faces_front = random.one_in(2)});
         for (const Input& input : inputs)
             for (Vec4& corner : triangle.corners.emplace_back()) corner = random_vec4(random, input.format.scalar);
@@ -100,13 +100,17 @@ bool agree(const Vec4& actual, const Vec4& wanted, unsigned k, Scalar scalar, fl
 
 }  // namespace
 
-Shading::Shading(const ir::Module& module, ir::FunctionId shader) : signature_(module.functions[shader].signature) {
+std::pair<Bindings, Batch> random_inputs(Stage stage, const Interface& interface) {
     Random random(1);
+    Bindings bindings;
     for (unsigned number = 0; number < max_blocks; ++number)
-        bindings_.blocks[number] = random_block(random, signature_.interface, number);
-    for (const Sampler& sampler : signature_.interface.samplers)
-        bindings_.textures.push_back(random_texture(random, sampler));
-    batch_ = random_batch(random, signature_);
+        bindings.blocks[number] = random_block(random, interface, number);
+    for (const Sampler& sampler : interface.samplers) bindings.textures.push_back(random_texture(random, sampler));
+    return {std::move(bindings), random_batch(random, stage, interface)};
+}
+
+Shading::Shading(const ir::Module& module, ir::FunctionId shader) : signature_(module.functions[shader].signature) {
+    std::tie(bindings_, batch_) = random_inputs(signature_.stage, signature_.interface);
     wanted_ = ir::interpret(module, driver::with_whole_quads(module, shader), bindings_, batch_);
 }
 

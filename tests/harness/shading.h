@@ -10,6 +10,9 @@ namespace terac::harness {
 // A chip of each generation, and those with errata or conventions of their own.
 inline constexpr std::string_view shader_chips[] = {"r600", "rv670", "latte", "rv770", "cypress", "cayman"};
 
+// Seeded uniforms and textures for all that the interface declares, and 64 vertices or pixels.
+std::pair<shader::Bindings, shader::Batch> random_inputs(Stage stage, const shader::Interface& interface);
+
 class Shading {
 public:
     Shading(const ir::Module& module, ir::FunctionId shader);

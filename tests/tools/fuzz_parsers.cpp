@@ -34,7 +34,12 @@ struct Campaign {
     const harness::Parser* parser = nullptr;
     fs::path folder;
     std::vector<std::string> seeds;
+    // Most mutations end in an error, and would crowd out the inputs that reach the later stages. So for half of the
+    // time only those that get past the parser are bred, in a corpus of their own.
+    bool breeds_sound = false;
     double seconds_left = 0;
+
+    fs::path corpus() const { return folder / (breeds_sound ? "sound" : "corpus"); }
 } campaign;
 
 // Keeps the shortest input for each kind of fault, in a file named after it.
@@ -50,23 +55,24 @@ void save_finding(const std::string& fault, std::string_view input) {
 int try_input(const uint8_t* data, size_t size) {
     const std::string_view input(reinterpret_cast<const char*>(data), size);
     setitimer(ITIMER_PROF, &time_for_an_input, nullptr);
-    if (const std::string fault = harness::feed(*campaign.parser, input).fault; !fault.empty())
-        save_finding(fault, input);
+    const harness::Verdict verdict = harness::feed(*campaign.parser, input);
+    if (!verdict.fault.empty()) save_finding(verdict.fault, input);
     if (static_cast<double>(std::clock()) / CLOCKS_PER_SEC > campaign.seconds_left) std::raise(SIGUSR1);
-    return 0;
+    return campaign.breeds_sound && !verdict.is_read ? -1 : 0;
 }
 
 int run_libfuzzer() {
     std::signal(SIGPROF, [](int) { std::abort(); });
     const std::string folder = campaign.folder;
     std::vector<std::string> words = {"fuzz_parsers",
-                                      folder + "/corpus",
+                                      campaign.corpus(),
                                       concat("-artifact_prefix=", folder, "/findings/"),
                                       "-max_len=12000",
                                       "-malloc_limit_mb=1024",
                                       "-rss_limit_mb=1500",  // the address sanitizer keeps the rest
                                       "-report_slow_units=1000",
                                       "-entropic_scale_per_exec_time=1",
+                                      campaign.breeds_sound ? "-mutate_depth=2" : "-mutate_depth=5",
                                       "-reload=0",
                                       "-print_funcs=0",
                                       "-print_final_stats=1"};
@@ -84,26 +90,43 @@ uint64_t executions_in(const std::string& log) {
     return at == std::string::npos ? 0 : std::stoull(log.substr(at + label.size()));
 }
 
-// Returns the number of findings.
-size_t fuzz(const harness::Parser& parser, double seconds, const fs::path& folder) {
-    campaign = {&parser, folder, parser.seeds(), seconds};
-    for (const char* part : {"corpus", "findings"}) fs::create_directories(folder / part);
-    for (size_t i = 0; i < campaign.seeds.size(); ++i)
-        write_file(folder / "corpus" / concat("seed", i), campaign.seeds[i]);
+struct Effort {
+    double seconds = 0;
     uint64_t executions = 0;
-    for (unsigned crashes = 0; campaign.seconds_left > 0 && crashes < max_crashes; ++crashes) {
+    unsigned crashes = 0;
+};
+
+void breed(double seconds, Effort& effort) {
+    fs::create_directories(campaign.corpus());
+    for (size_t i = 0; i < campaign.seeds.size(); ++i)
+        write_file(campaign.corpus() / concat("seed", i), campaign.seeds[i]);
+    for (campaign.seconds_left = seconds; campaign.seconds_left > 0 && effort.crashes < max_crashes;) {
         const harness::ProcessResult child =
             harness::run_in_child(run_libfuzzer, {static_cast<unsigned>(seconds) + 60});
         campaign.seconds_left -= child.cpu_seconds;
-        executions += executions_in(child.output);
-        write_file(folder / (child.succeeded() ? "log" : concat("crash", crashes, ".log")), child.output);
+        effort.seconds += child.cpu_seconds;
+        effort.executions += executions_in(child.output);
+        write_file(
+            concat(campaign.corpus().string(), child.succeeded() ? "" : concat(".crash", effort.crashes++), ".log"),
+            child.output);
+    }
+}
+
+// Returns the number of findings.
+size_t fuzz(const harness::Parser& parser, double seconds, const fs::path& folder) {
+    campaign = {&parser, folder, parser.seeds()};
+    fs::create_directories(folder / "findings");
+    Effort effort;
+    for (const bool breeds_sound : {true, false}) {
+        campaign.breeds_sound = breeds_sound;
+        breed(seconds / 2, effort);
     }
     // libFuzzer names the input of a crash without an extension.
     for (const fs::path& path : std::vector<fs::path>(fs::directory_iterator(folder / "findings"), {}))
         fs::rename(path, fs::path(path).replace_extension(parser.extension));
     const std::vector<fs::path> findings(fs::directory_iterator(folder / "findings"), {});
     std::printf("%-8s %6.0f s of CPU time %10llu inputs %4zu findings\n", std::string(parser.name).c_str(),
-                seconds - campaign.seconds_left, static_cast<unsigned long long>(executions), findings.size());
+                effort.seconds, static_cast<unsigned long long>(effort.executions), findings.size());
     std::fflush(stdout);
     return findings.size();
 }
