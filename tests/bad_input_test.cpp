@@ -122,7 +122,7 @@ TEST_CASE("what the fuzzer found in sources") {
 TEST_CASE("what the fuzzer found in objects") {
     mc::Object object = assembled(".arg a value\nNOP\n");
     object.functions[0].stage = Stage::pixel;
-    expect("elf", harness::elf_of(object), "exports");
+    expect("elf", harness::elf_of(object), "no pixel export");
 
     // An interpolation has its four instructions, and all are in slot x.
     object = compiled("pixel p {\nin v: f32\nout c: f32\nc = v\nreturn\n}\n");

@@ -97,8 +97,6 @@ private:
     void finish_grid() {
         Grid& grid = launch_.grid;
         if (stated("global").empty()) throw Error(launch_.position, "the launch has no 'global' line");
-        if (double(grid.global[0]) * grid.global[1] * grid.global[2] > max_work_items)
-            words_.fail(stated("global"), concat("a launch has at most ", max_work_items, " work-items"));
         const std::string_view local = stated("local");
         if (local.empty()) grid.local = default_local_size(grid.global);
         if (std::ranges::max(grid.local) > max_group_size || grid.group_size() > max_group_size) {
@@ -109,6 +107,8 @@ private:
             words_.fail(local, concat("the local size ", grid.local[axis], " does not divide the global size ",
                                       grid.global[axis]));
         }
+        if (double(grid.global[0]) * grid.global[1] * grid.global[2] > max_work_items)
+            words_.fail(stated("global"), concat("a launch has at most ", max_work_items, " work-items"));
     }
 
     void parse_tolerance() {

@@ -202,7 +202,7 @@ TEST_CASE_FIXTURE(Shell, "bad input gives status 1 and leaves the output as it w
     expect("terac as bad.s", 1, "error");
     expect("terac dis missing.o", 1, "terac: error: cannot read 'missing.o': No such file or directory");
     expect("terac dis .", 1, "cannot read '.': Is a directory");
-    expect("terac dis old.o", 1, "old.o: error: ");
+    expect("terac dis old.o", 1, "old.o(byte 0): error: ");
     expect("terac as k.s -o - | head -c 300 | terac dis -", 1, "<stdin>(byte 0): error: the object is damaged");
     expect("terac as k.s -o no/k.o", 1, "cannot write 'no/k.o'");
     expect("terac k.s -filetype=tir", 1, "cannot be turned back into IR");
