@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "support/error.h"
+#include "support/fma.h"
 #include "support/half.h"
 
 // GCC's 16 means that halves are not widened either.
@@ -115,7 +116,7 @@ uint64_t evaluate_float(Op op, uint64_t a_bits, uint64_t b_bits, uint64_t c_bits
     case Op::frem: return to_bits(std::fmod(a, b));
     case Op::fmin: return to_bits(a_is_less || std::isnan(b) ? a : b);
     case Op::fmax: return to_bits(a_is_less || std::isnan(a) ? b : a);
-    case Op::fma: return to_bits(std::fma(a, b, c));
+    case Op::fma: return to_bits(fused_multiply_add(a, b, c));
     case Op::fmuladd: return to_bits(flush(a * b) + c);
     case Op::fneg: return a_bits ^ sign;
     case Op::fabs: return a_bits & ~sign;

@@ -8,6 +8,7 @@
 
 #include "sim/numbers.h"
 #include "support/bits.h"
+#include "support/fma.h"
 #include "support/half.h"
 
 namespace terac::sim {
@@ -123,7 +124,7 @@ bool compute_float(AluOp op, const EachLane& each) {
     case MULADD_IEEE_M2: return each([](float a, float b, float c) { return (ieee_product(a, b) + c) * 2; });
     case MULADD_IEEE_M4: return each([](float a, float b, float c) { return (ieee_product(a, b) + c) * 4; });
     case MULADD_IEEE_D2: return each([](float a, float b, float c) { return (ieee_product(a, b) + c) / 2; });
-    case FMA:           return each([](float a, float b, float c) { return std::fma(a, b, c); });
+    case FMA:           return each([](float a, float b, float c) { return fused_multiply_add(a, b, c); });
     case MUL_LIT:       return each([](float a, float b, float c) { return lit_product(a, b, c); });
     case MUL_LIT_M2:    return each([](float a, float b, float c) { return lit_product(a, b, c) * 2; });
     case MUL_LIT_M4:    return each([](float a, float b, float c) { return lit_product(a, b, c) * 4; });

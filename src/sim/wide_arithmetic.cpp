@@ -5,6 +5,7 @@
 
 #include "sim/arithmetic.h"
 #include "sim/numbers.h"
+#include "support/fma.h"
 
 namespace terac::sim {
 namespace {
@@ -115,7 +116,7 @@ private:
         switch (inst_.op) {
         case ADD_64: return give(number(0) + number(1));
         case MUL_64: return give(number(0) * number(1));
-        case FMA_64: return give(std::fma(number(0), number(1), number(2)));
+        case FMA_64: return give(fused_multiply_add(number(0), number(1), number(2)));
         case MIN_64: return give(is_below(number(0), number(1)) ? number(0) : number(1));
         case MAX_64: return give(is_below(number(1), number(0)) ? number(0) : number(1));
         case FRACT_64: return give(number(0) - std::floor(number(0)));
