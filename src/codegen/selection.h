@@ -8,10 +8,9 @@
 #include "ir/function.h"
 #include "ir/uses.h"
 #include "support/bit_set.h"
+#include "support/bits.h"
 
 namespace terac::codegen {
-
-constexpr uint32_t sign_bit = 0x80000000;
 
 // Low words lie in x or z and high words in y or w, so that the six words of three doubles can be read at once.
 constexpr Channels word_channels(bool high) { return high ? only(1) | only(3) : only(0) | only(2); }

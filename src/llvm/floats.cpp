@@ -5,6 +5,7 @@
 
 #include "ir/evaluate.h"
 #include "llvm/input.h"
+#include "support/bits.h"
 
 namespace terac::llvm {
 namespace {
@@ -93,10 +94,10 @@ Value Floats::classify(Value a, unsigned classes) {
 }
 
 Value Floats::copy_sign(Value size, Value sign) {
-    const uint64_t sign_bit = type(size).sign_bit();
-    if (type(size) == ir::f32 && !is_constant(sign)) return out_.emit(Op::blend, out_.word(1U << 31), sign, size);
-    const Value rest = out_.emit(Op::and_, size, ~sign_bit);
-    return out_.emit(Op::or_, rest, out_.emit(Op::and_, sign, sign_bit));
+    const uint64_t mask = type(size).sign_bit();
+    if (type(size) == ir::f32 && !is_constant(sign)) return out_.emit(Op::blend, out_.word(sign_bit), sign, size);
+    const Value rest = out_.emit(Op::and_, size, ~mask);
+    return out_.emit(Op::or_, rest, out_.emit(Op::and_, sign, mask));
 }
 
 // The number just below one half, as one half itself would round that number up.

@@ -17,6 +17,7 @@ namespace terac::mc {
 namespace {
 
 constexpr size_t line_bytes = 32;
+constexpr size_t max_reserved = 1 << 22;  // a larger object is likely to be mostly zeros, which take one line
 
 bool is_zero(uint8_t byte) { return byte == 0; }
 
@@ -25,7 +26,7 @@ public:
     explicit Disassembler(const Object& object) : object_(object), chip_(*object.chip) {}
 
     std::string print() {
-        out_.reserve(8 * object_.text.size());
+        out_.reserve(8 * std::min(object_.text.size(), max_reserved));
         append(out_, ".chip ", chip_.name, '\n');
         auto variable = object_.variables.begin();
         const auto variables_before = [&](size_t end) {

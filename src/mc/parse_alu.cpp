@@ -4,6 +4,7 @@
 
 #include "isa/bank_swizzle.h"
 #include "mc/parse_properties.h"
+#include "support/bits.h"
 
 namespace terac::mc {
 namespace {
@@ -12,7 +13,6 @@ using namespace isa;
 using Form = Value::Form;
 
 constexpr unsigned no_slot = slot_count;
-constexpr uint32_t sign_bit = 1U << 31;
 
 constexpr unsigned slot_of(char letter) {
     switch (upper(letter)) {

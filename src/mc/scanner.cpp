@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "support/bits.h"
 #include "support/nearest.h"
 
 namespace terac::mc {
@@ -56,7 +57,7 @@ Value Value::as_real() const {
 
 Value Value::negated() const {
     require_defined(*this);
-    return in_range({form, form == Form::real ? number ^ int64_t{1} << 31 : -number, {}, position});
+    return in_range({form, form == Form::real ? number ^ sign_bit : -number, {}, position});
 }
 
 Scanner::Scanner(const Source& source) : source_(source), at_(source.text().data()), end_(at_ + source.text().size()) {

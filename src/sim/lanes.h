@@ -13,7 +13,6 @@
 namespace terac::sim {
 
 constexpr uint32_t all_bits = UINT32_MAX;
-constexpr uint32_t sign_bit = 0x80000000;
 
 // Under its poison, `bits` holds one of the values that the word might have.
 struct Word {

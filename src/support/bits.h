@@ -7,6 +7,9 @@
 
 namespace terac {
 
+// Of a word, be it an integer or a float.
+inline constexpr uint32_t sign_bit = 0x80000000;
+
 constexpr uint64_t low_mask(unsigned bits) { return bits >= 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1; }
 
 // The low `bits` of `value`, at least one, as a signed number.

@@ -33,6 +33,7 @@ namespace {
 
 constexpr uint64_t max_steps = 2000;
 constexpr uint32_t max_work_items = 512, max_picture_side = 6;
+constexpr size_t max_copied_bytes = 1 << 20;  // the forms of an object are all held at once
 constexpr sim::Options briefly{.max_steps = max_steps};
 
 // What is wrong with terac, as opposed to its input.
@@ -112,6 +113,7 @@ void shade(const mc::Object& object, const mc::Function& function) {
 // Writes it in each form, reads those back, counts and runs it.
 void use_object(Trial& trial, const mc::Object& object) {
     trial.verdict.is_read = true;
+    if (object.text.size() > max_copied_bytes) return;
     const Source& elf = trial.sources.add("written.o", elf_of(object));
     insist(trial, "the written object is refused", [&] { return mc::read_elf(elf); });
     const Source& listing = trial.sources.add("written.s", mc::disassemble(object));

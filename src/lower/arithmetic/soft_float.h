@@ -5,10 +5,9 @@
 
 #include "isa/chip.h"
 #include "lower/arithmetic/wide.h"
+#include "support/bits.h"
 
 namespace terac::lower::arithmetic {
-
-inline constexpr uint32_t sign_bit = 0x80000000;
 
 template <class T>
 struct Format {
