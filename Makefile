@@ -48,18 +48,19 @@ objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 CODE    := $(sort $(shell find $(wildcard src include tests examples) -name '*.cpp' -o -name '*.[ch]'))
 SOURCES := $(filter %.cpp,$(CODE))
 LIBRARY := $(call objects,$(filter-out src/cli/main.cpp src/cli/heap.cpp,$(filter src/%,$(SOURCES))))
-named    = $(filter $(patsubst %,$(BUILD)/obj/src/%.o,$(1)),$(LIBRARY))
+named    = $(foreach name,$(1),$(or $(filter $(BUILD)/obj/src/$(name).o,$(LIBRARY)),$(error no source is $(name))))
+# What compiling LLVM's text never runs is linked last, so that the rest lies on fewer pages.
+ELSEWHERE := $(call named,cli/run_command cli/stats codegen/%_graphics codegen/select_early codegen/spill codegen/trace \
+    ir/interpreter/% ir/parser ir/printer ir/text/% ir/verifier launch/% llvm/bitcode/% llvm/shaders lower/shader \
+    mc/assembler mc/check_shader mc/clover mc/decoder mc/disassembler mc/elf_reader mc/gfd mc/gx2_% mc/interface \
+    mc/parse_% mc/printer mc/scanner mc/syntax opt/reduce sim/% stats/%)
 # What runs once for a file or a kernel, or seldom, is built for size. That keeps the binary within 3 MB.
-COMPACT := $(call named,cli/% driver/% launch/% stats/% \
-    analysis/induction codegen/%_graphics codegen/select_early codegen/trace \
-    ir/builtin% ir/expression ir/%graphics ir/graphics_parser ir/interface_text ir/interpreter ir/outline ir/parser \
-    ir/printer ir/vector_math ir/verifier \
-    llvm/bitcode/attribute_table llvm/bitcode/lines llvm/bitcode/module llvm/floats llvm/images llvm/linker \
-    llvm/module_translator llvm/shaders lower/arithmetic/% lower/images lower/%layout lower/shader \
-    mc/assembler mc/check mc/check_flow mc/check_memory mc/check_shader mc/clover mc/disassembler mc/elf_% mc/gfd \
-    mc/gx2_% mc/interface mc/object mc/parse_memory mc/parse_program mc/syntax \
-    opt/reduce opt/rejoin opt/rotate opt/unroll sim/assumed_interface sim/bindings sim/loader sim/simulator \
-    support/files support/remarks support/source vectorize/loop_entry vectorize/loop_factor vectorize/loops)
+COMPACT := $(filter-out $(call named,codegen/spill ir/text/%n_parser ir/text/operand_parser ir/text/tokens \
+    llvm/bitcode/b% llvm/bitcode/value_table mc/decoder mc/parse_alu mc/printer mc/scanner sim/%),$(ELSEWHERE)) \
+    $(call named,analysis/induction cli/% driver/% llvm/floats llvm/images llvm/linker llvm/module_translator \
+    lower/arithmetic/% lower/images lower/%layout mc/check mc/check_flow mc/check_memory mc/elf_writer mc/object \
+    opt/rejoin opt/rotate opt/unroll sim/assumed_interface sim/bindings sim/loader sim/simulator support/files \
+    support/remarks support/source vectorize/loop_entry vectorize/loop_factor vectorize/loops)
 # Every instruction passes through these several times.
 INNERMOST := $(call named,ir/builder ir/rewriter ir/uses codegen/graph codegen/group codegen/pressure isa/bank_swizzle)
 # The C API neither runs launches nor touches files.
@@ -93,7 +94,8 @@ $(call objects,$(SOURCES)): $(BUILD)/compile-flags
 $(COMPACT): OPTIMIZE := -Os
 $(INNERMOST): OPTIMIZE += -O3
 
-$(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp $(HEAP)) $(LIBRARY) $(BUILD)/link-flags
+$(BUILD)/terac$(EXE): $(call objects,src/cli/main.cpp $(HEAP)) $(filter-out $(ELSEWHERE),$(LIBRARY)) $(ELSEWHERE) \
+    $(BUILD)/link-flags
 	$(CXX) $(CXXFLAGS) -no-pie $(LINK) $(LDFLAGS) $(filter %.o,$^) -o $@
 
 $(BUILD)/libterac.a: $(ARCHIVE)
