@@ -117,6 +117,10 @@ TEST_CASE("what the fuzzer found in sources") {
         return concat("define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {\n", body, "ret void\n}\n");
     };
     expect("llvm", llvm("store i32 %n, ptr addrspace(1) %p, align 2147483648\n"), "");
+    expect("tir", "kernel \"\"() {\nreturn\n}\n", ":1:8: error: a kernel or a shader needs a name");
+    expect("llvm", "define amdgpu_kernel void @\"a\\00\"() {\nret void\n}\n", "the name 'a\\x00' holds a zero byte");
+    expect("tir", "kernel k(\"a\\x00\": i32) {\nreturn\n}\n", "holds a zero byte");
+    expect("tir", "pixel p {\nout \"\\x00\": f32\nreturn\n}\n", "holds a zero byte");
 }
 
 TEST_CASE("what the fuzzer found in objects") {

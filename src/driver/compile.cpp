@@ -130,10 +130,25 @@ const isa::Chip& chip_for(const ir::Module& module, const CompileOptions& option
     return *chip;
 }
 
+// In an object a name ends at a zero byte, and a symbol without a name is none.
+void check_names(const ir::Signature& signature) {
+    if (signature.name.empty()) throw Error(signature.position, "a kernel or a shader needs a name");
+    const auto check = [&](const auto& named) {
+        if (named.name.find('\0') != std::string::npos)
+            throw Error(signature.position, concat("the name '", named.name, "' holds a zero byte"));
+    };
+    const auto check_all = [&](const auto&... lists) { (std::ranges::for_each(lists, check), ...); };
+    const shader::Interface& interface = signature.interface;
+    check(signature);
+    check_all(signature.parameters, interface.inputs, interface.outputs, interface.uniforms, interface.blocks,
+              interface.samplers);
+}
+
 isa::Kernel compile_kernel(const ir::Module& module, ir::FunctionId id, const lower::Tables& tables,
                            const isa::Chip& chip, const CompileOptions& options, Stopwatch& stopwatch,
                            std::string& log) {
     const ir::Signature& signature = module.functions[id].signature;
+    check_names(signature);
     if (signature.is_kernel && !chip.runs_kernels())
         throw Error(signature.position, concat(chip.name, " cannot run kernels, as it cannot write to a buffer"),
                     "name a chip from cedar to cayman with -mcpu");
