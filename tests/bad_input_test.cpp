@@ -166,6 +166,15 @@ TEST_CASE("the limits of .tir and of the compiler") {
     expect("tir", kernel(repeated(600, header) + repeated(600, latch)), "loops nest more than 511 deep");
 }
 
+TEST_CASE("the limits of LLVM's text") {
+    const auto table = [](std::string_view value) {
+        return concat("@t = addrspace(4) constant ", value, "\ndefine amdgpu_kernel void @k(ptr addrspace(1) %p) {\n",
+                      "store ptr addrspace(4) @t, ptr addrspace(1) %p\nret void\n}\n");
+    };
+    expect("llvm", table("[20000000 x i8] [i8 1]"), "the constants come to more than 16000000 elements");
+    expect("llvm", table("[250000000 x i32] zeroinitializer"), ":1:1: error: the variables come to more than 64 MiB");
+}
+
 TEST_CASE("the limits of listings") {
     expect("listing", ".byte 1\n.zero 4294967295\n", ":2:1: error: the code and data are larger than 256 MiB");
     expect("listing", ".word " + repeated(1 << 20, "x,") + "x\n", "more than 1048576 values wait for a label");

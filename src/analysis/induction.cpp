@@ -38,6 +38,7 @@ std::optional<SimpleLoop> simple_loop(const Function& function, Block header) {
     if (!function[header].is_header) return {};
     const Edge back = function.incoming(header).back();
     for (Block block = header; block != back.from; block = block + 1) {
+        if (function[block + 1].is_header) return {};
         const auto stays = [&](Block target) { return target > block && target <= back.from; };
         if (function.successors(block).empty() || !std::ranges::all_of(function.successors(block), stays)) return {};
     }

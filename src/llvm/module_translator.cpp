@@ -16,7 +16,6 @@ namespace {
 using Role = Global::Role;
 
 // A few letters can stand for thousands of scalars, so the length of the input is no bound.
-constexpr size_t max_instructions = 4'000'000;
 constexpr size_t max_variable_bytes = 64 << 20;
 
 // For a `local void*`, whose pointee clang says nothing about. No instruction needs more.

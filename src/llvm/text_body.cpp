@@ -144,6 +144,8 @@ void TextParser::parse_block() {
 }
 
 void TextParser::parse_instruction() {
+    if (body_->instructions.size() == max_instructions)
+        in_.fail(concat("the function has more than ", max_instructions, " instructions"));
     const Local value{parameter_count_ + static_cast<uint32_t>(body_->instructions.size()), Local::Kind::value};
     Instruction& instruction = body_->instructions.emplace_back();
     instruction.position = in_.position();

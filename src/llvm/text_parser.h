@@ -78,6 +78,7 @@ private:
     Operand parse_wide_integer(TypeId type);
     Operand parse_float(TypeId type);
     Operand parse_global(TypeId type);
+    void require_parts(size_t more) const;
     Operand parse_aggregate(TypeId type);
     Operand parse_string(TypeId type);
     Operand parse_splat(TypeId type);

@@ -13,7 +13,7 @@ namespace {
 
 using Form = Operand::Form;
 
-constexpr size_t max_splat_parts = 8'000'000;  // no other constant has more parts than letters
+constexpr size_t max_parts = 16'000'000;  // of the constants of one function or variable
 
 // The words that are types, apart from integers. Those with no id are not supported.
 constexpr auto type_words = vocabulary<TypeId>({
@@ -291,6 +291,11 @@ Operand TextParser::parse_global(TypeId type) {
     return {Form::global, type, global.index()};
 }
 
+void TextParser::require_parts(size_t more) const {
+    if (body_->parts.size() + pending_.size() + more > max_parts)
+        in_.fail(concat("the constants come to more than ", max_parts, " elements"));
+}
+
 Operand TextParser::parse_aggregate(TypeId type) {
     const Nested nested(*this);
     const TypeInfo info = types[type];
@@ -298,6 +303,7 @@ Operand TextParser::parse_aggregate(TypeId type) {
     const std::string_view brackets = info.kind == Kind::vector ? "<>" : info.kind == Kind::array ? "[]" : "{}";
     const bool is_packed = info.kind == Kind::structure && in_.accept('<');
     in_.expect(brackets[0]);
+    require_parts(info.count);
     const size_t first = pending_.size();
     for (uint32_t i = 0; i < info.count; ++i) {
         if (i != 0) in_.expect(',');
@@ -317,6 +323,7 @@ Operand TextParser::parse_string(TypeId type) {
     const std::string bytes = unescape(in_.string());
     if (type != types.array(bytes.size(), Types::i8, position))
         throw Error(position, concat("a string of ", bytes.size(), " bytes is not ", types.name(type)));
+    require_parts(bytes.size());
     const Operand string{Form::aggregate, type, body_->parts.size()};
     for (const char byte : bytes) body_->parts.push_back({Form::scalar, Types::i8, static_cast<uint8_t>(byte)});
     return string;
@@ -329,8 +336,7 @@ Operand TextParser::parse_splat(TypeId type) {
     if (types[type].kind != Kind::vector || types[type].element != element.type)
         in_.fail(concat("a splat of ", types.name(element.type), " is not ", types.name(type)));
     in_.expect(')');
-    if (body_->parts.size() > max_splat_parts)
-        in_.fail(concat("the constants come to more than ", max_splat_parts, " elements"));
+    require_parts(types[type].count);
     const Operand splat{Form::aggregate, type, body_->parts.size()};
     body_->parts.insert(body_->parts.end(), types[type].count, element);
     return splat;

@@ -17,7 +17,8 @@ namespace terac::llvm {
 
 using TypeId = Id<struct TypeTag>;
 
-inline constexpr unsigned max_nesting = 128;  // of types, and of constants
+inline constexpr unsigned max_nesting = 128;           // of types, and of constants
+inline constexpr size_t max_instructions = 4'000'000;  // of a module, with each scalar of a value counted
 inline constexpr unsigned max_integer_bits = 1024;
 inline constexpr uint32_t max_type_bytes = 1U << 30;
 inline constexpr uint32_t max_leaves = 4096;  // of a value; a type that only lies in memory may have more
