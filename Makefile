@@ -219,7 +219,7 @@ shader-bench: $(BUILD)/shader_bench ## count the ALU groups of the test shaders 
 SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 FUZZED      = $(or $(ONLY),$(if $(REPLAY),parsers,programs parsers))
 
-fuzz: $(BUILD)/fuzz ## run random programs, then fuzz each parser; ONLY chooses; the parsers need clang-19
+fuzz: $(if $(filter programs,$(FUZZED)),$(BUILD)/fuzz) ## run random programs, then fuzz each parser; ONLY chooses; the parsers need clang-19
 	@$(if $(filter programs,$(FUZZED)),$(BUILD)/fuzz $(call settings,SEED COUNT OUT MAX_FAILURES))
 	@$(if $(filter-out programs,$(FUZZED)),$(MAKE) --no-print-directory fuzz-parsers ONLY='$(filter-out programs,$(FUZZED))' \
 	    OPTIONAL=$(if $(ONLY)$(REPLAY),,yes))
