@@ -2,6 +2,7 @@
 // would take a tenth of that time. The command has one thread, so a list of free blocks for each size will do.
 //
 // The library leaves this choice to its host, and so does the build with sanitizers.
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,7 +29,7 @@ public:
     void* allocate(size_t bytes) {
         if (bytes > slab_bytes) return std::malloc(bytes);
         const uint8_t size = size_by_grains[(bytes + grain - 1) / grain];
-        if (!free_[size] && !add_slab(size)) return std::malloc(block_bytes[size]);
+        if (!free_[size] && !add_slab(size)) return std::malloc(std::max<size_t>(bytes, 1));
         return std::exchange(free_[size], free_[size]->next);
     }
 

@@ -6,8 +6,8 @@
 namespace terac::codegen {
 namespace {
 
-// The answer may grow with the square of the code. A million instructions with all registers full stay well below this.
-constexpr size_t max_entries = 1 << 25;
+// The answer may grow with the square of the code. A kernel with all registers full stays below one of these.
+constexpr size_t max_entries = 1 << 25, max_entries_per_variable = 96;
 
 // The variables that some block reads before it writes them. Only they can be live between blocks.
 using Crossing = Id<struct CrossingTag>;
@@ -67,6 +67,33 @@ Groups<Block, Block> predecessors_of(const Function& function) {
     return {function.blocks.size(), edges};
 }
 
+// The blocks in which each variable is live. This is the largest thing that some kernels ask for, so an entry does not
+// name its variable.
+class Runs {
+public:
+    explicit Runs(size_t expected) { blocks_.reserve(expected); }
+
+    size_t size() const { return blocks_.size(); }
+    void add(Block block) { blocks_.push_back(block); }
+    // Those since the last call are this variable's.
+    void end(Var var) { ends_.emplace_back(var, blocks_.size()); }
+
+    Groups<Block, Var> by_block(size_t block_count) && {
+        Groups<Block, Var> groups;
+        groups.assign_each(block_count, [&](auto visit) {
+            size_t next = 0;
+            for (const auto& [var, end] : ends_)
+                for (; next < end; ++next) visit(blocks_[next], var);
+        });
+        blocks_ = std::vector<Block>();
+        return groups;
+    }
+
+private:
+    std::vector<Block> blocks_;
+    std::vector<std::pair<Var, size_t>> ends_;
+};
+
 }  // namespace
 
 Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_wanted) {
@@ -80,36 +107,36 @@ Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_
         Var written, live_in, live_out;
     };
     IdVector<Block, Marks> marks(function.blocks.size());
-    Groups<Block, Var>::Entries ins, outs;
-    ins.reserve(8 * function.blocks.size());
-    outs.reserve(8 * function.blocks.size());
+    Runs ins(8 * function.blocks.size()), outs(8 * function.blocks.size());
     std::vector<Block> work;
     for (const Crossing crossing : found.vars.ids()) {
         const Var var = found.vars[crossing];
         if (var == function.selector || (is_wanted && !is_wanted(var))) continue;
         for (const Block block : found.writers[crossing]) marks[block].written = var;
-        if (ins.size() + outs.size() > max_entries)
+        if (ins.size() + outs.size() > std::max(max_entries, max_entries_per_variable * function.variables.size()))
             throw Error({}, "too many values are live across too many blocks", "keep some of them in an array");
         work.assign(found.readers[crossing].begin(), found.readers[crossing].end());
         while (!work.empty()) {
             const Block block = work.back();
             work.pop_back();
             if (std::exchange(marks[block].live_in, var) == var) continue;
-            ins.emplace_back(block, var);
+            ins.add(block);
             for (const Block before : predecessors[block]) {
                 if (std::exchange(marks[before].live_out, var) == var) continue;
-                if (!sequels_[before]) outs.emplace_back(before, var);
+                if (!sequels_[before]) outs.add(before);
                 if (marks[before].written != var) work.push_back(before);
             }
         }
+        ins.end(var);
+        outs.end(var);
     }
-    for (const Block block : function.blocks.ids()) {
+    for (Runs* runs : {&ins, &outs}) {
         if (!function.selector) break;
-        ins.emplace_back(block, function.selector);
-        outs.emplace_back(block, function.selector);
+        for (const Block block : function.blocks.ids()) runs->add(block);
+        runs->end(function.selector);
     }
-    in_.assign(function.blocks.size(), std::exchange(ins, {}));
-    out_.assign(function.blocks.size(), outs);
+    in_ = std::move(ins).by_block(function.blocks.size());
+    out_ = std::move(outs).by_block(function.blocks.size());
 }
 
 }  // namespace terac::codegen

@@ -250,9 +250,14 @@ void Selection::begin_block(ir::Block block) {
     code_.reserve(in.body(block).size() + 1);
 }
 
+// A large block keeps the room that it was selected in. A small one would waste too much of it.
 std::vector<Inst> Selection::take_code() {
+    constexpr size_t large = 64;
     std::ranges::reverse(code_);
-    return std::exchange(code_, {});
+    if (code_.size() >= large) return std::exchange(code_, {});
+    std::vector<Inst> code = code_;
+    code_.clear();
+    return code;
 }
 
 }  // namespace terac::codegen
