@@ -214,7 +214,7 @@ bitcode-bench: $(BUILD)/terac $(BUILD)/bitcode_bench ## compare the text in IR=F
 	@$(BUILD)/bitcode_bench $(call settings,CPU IR LIBRARY LLVM FILTER FLAGS RUNS)
 
 shader-bench: $(BUILD)/shader_bench ## count the ALU groups of the test shaders beside llc's; needs llvm-22
-	@$(BUILD)/shader_bench $(call settings,IR CACHE)
+	@$(BUILD)/shader_bench $(call settings,IR FILTER CACHE)
 
 SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 FUZZED      = $(or $(ONLY),$(if $(REPLAY),parsers,programs parsers))

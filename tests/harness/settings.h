@@ -1,8 +1,10 @@
 // The command line of a test driver: NAME=VALUE words, as make passes its variables on.
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <iterator>
 #include <map>
 #include <sstream>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "isa/chip.h"
+#include "support/text.h"
 
 namespace terac::harness {
 
@@ -49,9 +52,31 @@ public:
         return values_.at("FILTER").empty();
     }
 
+    // Those files of the folder that the setting names which have this extension and pass FILTER, in order.
+    std::vector<std::filesystem::path> files(const std::string& name, std::string_view extension) const {
+        std::vector<std::filesystem::path> paths;
+        for (const auto& entry : std::filesystem::directory_iterator(values_.at(name)))
+            if (entry.path().extension() == extension && selects(entry.path().stem())) paths.push_back(entry);
+        std::ranges::sort(paths);
+        return paths;
+    }
+
+    // terac with these words, then the chip and FLAGS.
+    std::vector<std::string> terac_command(const isa::Chip& target, std::vector<std::string> command) const {
+        command.insert(command.begin(), TERAC_BINARY);
+        command.push_back(concat("-mcpu=", target.name));
+        std::ranges::copy(words("FLAGS"), std::back_inserter(command));
+        return command;
+    }
+
 private:
     std::map<std::string, std::string> values_;
 };
+
+// Where a driver keeps its files by default: beside the binary.
+inline std::string in_build_folder(std::string_view name) {
+    return std::filesystem::path(TERAC_BINARY).replace_filename(name);
+}
 
 // The body of a driver's main: its status, or 2 and a message if it throws.
 template <class Body>

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <fstream>
 
+#include "harness/geometric_mean.h"
 #include "harness/process.h"
 #include "harness/shapes.h"
 #include "support/text.h"
@@ -170,15 +171,14 @@ int measure_levels(const Settings& settings) {
     Timer timer(settings);
     std::vector<fs::path> inputs;
     if (settings["IR"].empty()) {
-        for (const Shape& shape : shapes()) inputs.push_back(timer.write(shape, small));
+        for (const Shape& shape : shapes())
+            if (settings.selects(std::string(shape.name))) inputs.push_back(timer.write(shape, small));
     } else {
-        for (const auto& entry : fs::directory_iterator(settings["IR"]))
-            if (entry.path().extension() == ".ll" && entry.file_size() >= large_module_bytes) inputs.push_back(entry);
+        inputs = settings.files("IR", ".ll");
+        std::erase_if(inputs, [](const fs::path& input) { return fs::file_size(input) < large_module_bytes; });
     }
-    std::ranges::sort(inputs);
-    std::erase_if(inputs, [&](const fs::path& input) { return !settings.selects(input.stem()); });
     std::printf("%-28s%10s%10s%10s%10s\n", "CPU ms", "-O0", "-O1", "-O2", "-O2/-O0");
-    double log_sum = 0, compiled = 0;
+    GeometricMean mean;
     for (const fs::path& input : inputs) {
         std::array<double, 3> ms{};
         for (size_t level = 0; level < ms.size(); ++level) {
@@ -187,11 +187,9 @@ int measure_levels(const Settings& settings) {
             ms[level] = timer.best(words).ms;
         }
         std::printf("%-28s%10.1f%10.1f%10.1f%10.2f\n", input.stem().c_str(), ms[0], ms[1], ms[2], ms[2] / ms[0]);
-        if (std::isnan(ms[2] / ms[0])) continue;
-        log_sum += std::log(ms[2] / ms[0]);
-        ++compiled;
+        mean.add(ms[2] / ms[0]);
     }
-    std::printf("%-58s%10.2f\n", "geometric mean", std::exp(log_sum / compiled));
+    std::printf("%-58s%10.2f\n", "geometric mean", mean.value());
     return timer.finish();
 }
 

@@ -1,10 +1,10 @@
 // Measures terac beside llc: what compiling each module costs, and what each launch executes on the simulator.
 // docs/measuring.md has the settings and the method.
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <optional>
 
+#include "harness/geometric_mean.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
 #include "harness/speed.h"
@@ -17,22 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace terac;
-
-class GeometricMean {
-public:
-    // A pair with a zero says nothing about a ratio.
-    void add(double llc, double terac) {
-        if (llc <= 0 || terac <= 0) return;
-        log_sum_ += std::log(llc / terac);
-        ++count_;
-    }
-    double value() const { return count_ == 0 ? NAN : std::exp(log_sum_ / count_); }
-    unsigned count() const { return count_; }
-
-private:
-    double log_sum_ = 0;
-    unsigned count_ = 0;
-};
+using harness::GeometricMean;
 
 // The figures of one compiler on one module or launch, or why there are none.
 struct Measurement {
@@ -60,8 +45,9 @@ public:
             for (const Measurement* side : {&llc, &terac}) {
                 side->failure.empty() ? std::printf("%9.*f", decimals_, side->figures[i]) : std::printf("%9s", "-");
             }
-            if (both) means_[i].add(llc.figures[i], terac.figures[i]);
-            both&& terac.figures[i] > 0 ? print_ratio(llc.figures[i] / terac.figures[i]) : std::printf("%6s", "");
+            if (both) means_[i].add(llc.figures[i] / terac.figures[i]);
+            const bool has_ratio = both && terac.figures[i] > 0;
+            has_ratio ? print_ratio(llc.figures[i] / terac.figures[i]) : std::printf("%6s", "");
         }
         std::printf("\n");
         for (const Measurement* side : {&llc, &terac}) {
@@ -137,24 +123,13 @@ public:
 private:
     const std::string& only() const { return settings_["ONLY"]; }
 
-    std::vector<fs::path> selected_files(const std::string& folder, std::string_view extension) const {
-        std::vector<fs::path> paths;
-        for (const auto& entry : fs::directory_iterator(folder)) {
-            if (entry.path().extension() == extension && settings_.selects(entry.path().stem())) paths.push_back(entry);
-        }
-        std::ranges::sort(paths);
-        return paths;
-    }
-
     fs::path llc_object(const fs::path& ir) const { return cache_ / ir.filename().replace_extension(".o"); }
     fs::path new_object(const fs::path& ir) const {
         return fs::path(settings_["WORK"]) / concat(ir.stem().string(), '.', chip_.name, ".o");
     }
 
     std::vector<std::string> terac_command(const fs::path& ir) const {
-        std::vector<std::string> command = {TERAC_BINARY, concat("-mcpu=", chip_.name), ir, "-o", new_object(ir)};
-        std::ranges::copy(settings_.words("FLAGS"), std::back_inserter(command));
-        return command;
+        return settings_.terac_command(chip_, {ir, "-o", new_object(ir)});
     }
 
     Measurement best_of_runs(const char* compiler, const std::vector<std::string>& command,
@@ -166,7 +141,7 @@ private:
 
     bool measure_modules() const {
         Table table("module", {"CPU ms", "peak MiB"}, 1);
-        for (const fs::path& ir : selected_files(settings_["IR"], ".ll")) {
+        for (const fs::path& ir : settings_.files("IR", ".ll")) {
             Measurement llc{.failure = harness::build_with_llc(chip_, ir, llc_object(ir), harness::LlcInput::as_it_is)};
             if (llc.failure.empty()) {
                 llc = best_of_runs("llc", harness::llc_command(chip_, ir, new_object(ir)), harness::llc_limits);
@@ -200,7 +175,7 @@ private:
 
     bool measure_launches() const {
         Table table("launch", {"ALU groups", "their lower bound", "fetches", "GPRs", "estimated cycles"}, 0);
-        for (const fs::path& path : selected_files(settings_["LAUNCHES"], ".launch")) {
+        for (const fs::path& path : settings_.files("LAUNCHES", ".launch")) {
             Sources sources;
             launch::Launch launch;
             try {
@@ -227,7 +202,6 @@ private:
 
 int main(int argc, char** argv) {
     return harness::run_driver([&] {
-        const fs::path build = fs::path(TERAC_BINARY).parent_path();
         const harness::Settings settings(argc, argv,
                                          {{"CPU", "cypress"},
                                           {"IR", ""},
@@ -236,8 +210,8 @@ int main(int argc, char** argv) {
                                           {"FILTER", ""},
                                           {"FLAGS", ""},
                                           {"RUNS", "5"},
-                                          {"CACHE", build / "bench-cache"},
-                                          {"WORK", build / "bench-objects"}});
+                                          {"CACHE", harness::in_build_folder("bench-cache")},
+                                          {"WORK", harness::in_build_folder("bench-objects")}});
         if (settings["ONLY"] == "scaling") return harness::measure_scaling(settings);
         if (settings["ONLY"] == "levels") return harness::measure_levels(settings);
         if (settings["ONLY"] == "interfaces") return harness::measure_interfaces(settings);

@@ -1,8 +1,7 @@
 // Holds bitcode to its text, and times both and linking beside LLVM's tools. docs/measuring.md has the method.
-#include <algorithm>
-#include <cmath>
 #include <cstdio>
 
+#include "harness/geometric_mean.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
 #include "support/text.h"
@@ -23,15 +22,12 @@ public:
     }
 
     int run() {
-        std::vector<fs::path> modules;
-        for (const auto& entry : fs::directory_iterator(settings_["IR"]))
-            if (entry.path().extension() == ".ll" && settings_.selects(entry.path().stem())) modules.push_back(entry);
-        std::ranges::sort(modules);
+        const std::vector<fs::path> modules = settings_.files("IR", ".ll");
         const bool links = !settings_["LIBRARY"].empty();
         std::printf("%-40s%10s%10s%10s\n", "CPU ms", "text", "bitcode", links ? "llvm-link" : "");
         for (const fs::path& text : modules) compare(text);
         std::printf("%-40s", "geometric mean");
-        for (const double sum : log_sums_) std::printf("%10.2f", std::exp(sum / same_));
+        for (const harness::GeometricMean& mean : means_) std::printf("%10.2f", mean.value());
         std::printf("\n\n%u of %zu give the same object, and %u are refused in both forms\n%s", same_, modules.size(),
                     refused_, failures_.c_str());
         return failures_.empty() && same_ != 0 ? 0 : 1;
@@ -45,10 +41,9 @@ private:
     }
 
     harness::ProcessResult compile(const fs::path& input, const fs::path& object) const {
-        Words command = {TERAC_BINARY, concat("-mcpu=", chip_.name), input, "-o", object};
-        for (const char* more : {"LIBRARY", "FLAGS"})
-            std::ranges::copy(settings_.words(more), std::back_inserter(command));
-        return best(command);
+        Words words = settings_.words("LIBRARY");
+        words.insert(words.begin(), {input, "-o", object});
+        return best(settings_.terac_command(chip_, words));
     }
 
     void compare(const fs::path& text) {
@@ -69,11 +64,11 @@ private:
         if (harness::read_whole_file(from_text) != harness::read_whole_file(from_bitcode))
             return append(failures_, name, ": the objects differ\n");
         ++same_;
-        log_sums_.resize(results.size());
+        means_.resize(results.size());
         std::printf("%-40s", name.c_str());
         for (size_t i = 0; i < results.size(); ++i) {
             std::printf("%10.2f", 1000 * results[i].cpu_seconds);
-            log_sums_[i] += std::log(1000 * results[i].cpu_seconds);
+            means_[i].add(1000 * results[i].cpu_seconds);
         }
         std::printf("\n");
     }
@@ -81,7 +76,7 @@ private:
     const harness::Settings& settings_;
     const isa::Chip& chip_;
     fs::path work_;
-    std::vector<double> log_sums_;
+    std::vector<harness::GeometricMean> means_;
     unsigned same_ = 0, refused_ = 0;
     std::string failures_;
 };
@@ -98,7 +93,7 @@ int main(int argc, char** argv) {
                                           {"FILTER", ""},
                                           {"FLAGS", ""},
                                           {"RUNS", "5"},
-                                          {"WORK", fs::path(TERAC_BINARY).parent_path() / "bitcode-objects"}});
+                                          {"WORK", harness::in_build_folder("bitcode-objects")}});
         return Comparison(settings).run();
     });
 }

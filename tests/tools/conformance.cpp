@@ -180,9 +180,8 @@ private:
 
     Result judge_terac(const PiglitTest& test, const fs::path& ir) const {
         const fs::path object = fs::path(settings_["WORK"]) / concat(test.name, '.', chip_.name, ".o");
-        std::vector<std::string> command = {TERAC_BINARY, concat("-mcpu=", chip_.name), ir, "-o", object};
-        std::ranges::copy(settings_.words("FLAGS"), std::back_inserter(command));
-        const harness::ProcessResult compiled = harness::run_process(command);
+        const harness::ProcessResult compiled =
+            harness::run_process(settings_.terac_command(chip_, {ir, "-o", object}));
         if (!compiled.succeeded()) return {compiled.signal != 0 ? crash : refused, compiled.failure()};
         const std::string complaint = harness::check_object(object);
         return complaint.empty() ? simulate(test, object) : Result{unclean, complaint};
@@ -198,7 +197,6 @@ private:
 
 int main(int argc, char** argv) {
     return harness::run_driver([&] {
-        const fs::path build = fs::path(TERAC_BINARY).parent_path();
         const harness::Settings settings(argc, argv,
                                          {{"CPU", "cypress"},
                                           {"WITH", "terac"},
@@ -207,8 +205,8 @@ int main(int argc, char** argv) {
                                           {"APPROXIMATE", "nearest"},
                                           {"PIGLIT", "/usr/lib/x86_64-linux-gnu/piglit"},
                                           {"EXTRA", ""},
-                                          {"CACHE", build / "conformance-cache"},
-                                          {"WORK", build / "conformance-objects"}});
+                                          {"CACHE", harness::in_build_folder("conformance-cache")},
+                                          {"WORK", harness::in_build_folder("conformance-objects")}});
         return Conformance(settings).run();
     });
 }

@@ -2,7 +2,6 @@
 // has the settings.
 #include "harness/csmith.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <fstream>
@@ -28,8 +27,7 @@ const isa::Chip& chip_for(unsigned seed, const harness::Settings& settings) {
 std::string judge(const harness::CsmithProgram& program, const isa::Chip& chip, const harness::Settings& settings) {
     const fs::path launch = fs::path(program.ir).replace_extension(".launch");
     std::ofstream(launch) << "global 1\nbuffer u64[1] undefined\nexpect " << program.hash << '\n';
-    std::vector<std::string> command = {TERAC_BINARY, "run", concat("-mcpu=", chip.name), program.ir, launch};
-    std::ranges::copy(settings.words("FLAGS"), std::back_inserter(command));
+    const std::vector<std::string> command = settings.terac_command(chip, {"run", program.ir, launch});
     const harness::ProcessResult result = harness::run_process(command);
     if (result.succeeded() && result.output.find("warning: ") == std::string::npos) return "";
     std::string complaint = result.failure() + "\n   ";
@@ -67,7 +65,7 @@ int run(const harness::Settings& settings) {
 
 int main(int argc, char** argv) {
     return harness::run_driver([&] {
-        const fs::path cache = fs::path(TERAC_BINARY).parent_path() / "csmith-cache";
+        const std::string cache = harness::in_build_folder("csmith-cache");
         return run({argc, argv, {{"SEED", "1"}, {"COUNT", "500"}, {"CPU", ""}, {"FLAGS", ""}, {"CACHE", cache}}});
     });
 }

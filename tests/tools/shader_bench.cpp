@@ -1,10 +1,9 @@
 // Sets the ALU groups that terac's shaders execute beside llc's, on the same LLVM text and the same simulator.
-#include <cmath>
 #include <cstdio>
-#include <set>
 
 #include "driver/compile.h"
 #include "driver/front_end.h"
+#include "harness/geometric_mean.h"
 #include "harness/reference_tools.h"
 #include "harness/settings.h"
 #include "harness/shading.h"
@@ -48,18 +47,12 @@ std::optional<double> compare(const fs::path& path, const isa::Chip& chip, const
 int bench(const harness::Settings& settings) {
     harness::require_llc();
     fs::create_directories(settings["CACHE"]);
-    std::set<fs::path> paths;
-    for (const fs::directory_entry& entry : fs::directory_iterator(settings["IR"]))
-        if (entry.path().extension() == ".ll") paths.insert(entry);
     std::puts("shader     chip      terac    llc  ratio");
-    std::vector<double> logs;
-    for (const fs::path& path : paths)
+    harness::GeometricMean mean;
+    for (const fs::path& path : settings.files("IR", ".ll"))
         for (const std::string_view chip : {"r600", "rv770", "cypress", "cayman"})
-            if (const auto ratio = compare(path, *isa::find_chip(chip), settings["CACHE"]))
-                logs.push_back(std::log(*ratio));
-    double sum = 0;
-    for (const double each : logs) sum += each;
-    std::printf("geometric mean of %zu: %.2f\n", logs.size(), std::exp(sum / double(logs.size())));
+            if (const auto ratio = compare(path, *isa::find_chip(chip), settings["CACHE"])) mean.add(*ratio);
+    std::printf("geometric mean of %u: %.2f\n", mean.count(), mean.value());
     return 0;
 }
 
@@ -67,7 +60,10 @@ int bench(const harness::Settings& settings) {
 
 int main(int argc, char** argv) {
     return harness::run_driver([&] {
-        const fs::path build = fs::path(TERAC_BINARY).parent_path();
-        return bench({argc, argv, {{"IR", TERAC_ROOT "/tests/files/shaders/llvm"}, {"CACHE", build / "shader-cache"}}});
+        return bench({argc,
+                      argv,
+                      {{"IR", TERAC_ROOT "/tests/files/shaders/llvm"},
+                       {"FILTER", ""},
+                       {"CACHE", harness::in_build_folder("shader-cache")}}});
     });
 }
