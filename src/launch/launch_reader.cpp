@@ -9,7 +9,6 @@ namespace {
 
 // Keeps a mistyped count from exhausting the host.
 constexpr uint64_t max_buffer_bytes = 256 << 20;
-constexpr size_t max_listed = 1 << 22;
 
 // By ChannelOrder, and then the names that suit an attribute.
 constexpr std::string_view order_names[] = {"r",    "a",    "rg",   "ra",        "rgb",
@@ -183,17 +182,22 @@ Fill LaunchReader::take_fill(ElementType type, size_t count, uint64_t seed) {
     if (!repeats && first != "_" && !parse_element(ElementType::f64, first)) {
         fail(first, "expected zero, undefined, iota, repeat, random, file or a list of values");
     }
-    std::vector<std::optional<uint64_t>> values;
+    // The list is checked now and read again to fill, so that it takes no memory before the buffers' total is known.
+    const LaunchReader list = *this;
+    size_t length = 0;
     do {
-        if (values.size() == max_listed)
-            fail(first, concat("a list has at most ", max_listed, " values"), "put them in a file");
-        values.push_back(accept("_") ? std::nullopt : std::optional(take_element(type)));
+        if (!accept("_")) take_element(type);
+        ++length;
     } while (!at_end());
-    if (!repeats && values.size() != count) {
-        fail(first, concat("the buffer has ", count, " elements, and the list ", values.size()));
-    }
-    return [=, values = std::move(values)] {
-        return make_elements(type, count, [&](size_t i) { return values[i % values.size()]; });
+    if (!repeats && length != count) fail(first, concat("the buffer has ", count, " elements, and the list ", length));
+    return [=] {
+        LaunchReader values = list;
+        Memory memory = Memory::undefined(size);
+        for (size_t i = 0; i < std::min<size_t>(length, count); ++i)
+            if (!values.accept("_")) set_element(memory, type, i, values.take_element(type));
+        for (size_t i = length; i < count; ++i)
+            if (const auto element = element_at(memory, type, i - length)) set_element(memory, type, i, *element);
+        return memory;
     };
 }
 

@@ -66,6 +66,7 @@ std::filesystem::path empty_folder() {
 TEST_CASE("launch: fills") {
     CHECK(filled("i8[3] -128 0x7F 255") == "-128 127 -1");
     CHECK(filled("u16[5] repeat 1 _") == "1 poison 1 poison 1");
+    CHECK(filled("u8[2] repeat 1 2 3") == "1 2");
     CHECK(filled("f16[2] zero") == "0 0");
     CHECK(filled("f16[3] 0.1 65520 -nan") == "0.099975586 inf -nan");
     CHECK(filled("u32[2] undefined") == "poison poison");
