@@ -82,7 +82,7 @@ TypeId FunctionTranslator::allocate(const Instruction& instruction) {
     return types_.pointer(AddressSpace::private_);
 }
 
-Place FunctionTranslator::place(size_t operand, uint32_t alignment, bool is_volatile, bool is_written) {
+MemoryPlace FunctionTranslator::place(size_t operand, uint32_t alignment, bool is_volatile, bool is_written) {
     require_scalar(operand, Kind::pointer);
     if (is_constant_buffer(info(operand).address_space)) fail("a constant buffer can only be read, by 'load'");
     Value pointer = value(operand);
@@ -100,7 +100,7 @@ TypeId FunctionTranslator::load_or_store(const Instruction& instruction) {
     if (!is_store && info(0).kind == Kind::pointer && is_constant_buffer(info(0).address_space))
         return load_uniforms(moved, alignment);
     const bool is_volatile = instruction.has(modifier::volatile_) || instruction.has(modifier::atomic);
-    const Place at = place(is_store ? 1 : 0, alignment, is_volatile, is_store);
+    const MemoryPlace at = place(is_store ? 1 : 0, alignment, is_volatile, is_store);
     if (instruction.has(modifier::ordered)) out_.synchronize(Op::fence);
     if (is_store) {
         require_type(moved, body_.operands[instruction.first_operand].type);
@@ -114,7 +114,7 @@ TypeId FunctionTranslator::load_or_store(const Instruction& instruction) {
 
 // OpenCL's atomics order nothing else, although libclc calls them all seq_cst. So these get no fence.
 TypeId FunctionTranslator::atomic(const Instruction& instruction) {
-    const Place at = place(0, 4, false, true);
+    const MemoryPlace at = place(0, 4, false, true);
     const ir::Access access{out_.type(at.pointer).space(), {at.pointer}, at.alignment};
     if (access.space == ir::Space::private_) fail("an atomic on private memory is not supported");
     if (!info(1).is_scalar() || info(1).bits != 32)
@@ -153,7 +153,7 @@ void FunctionTranslator::transfer(Intrinsic::Meaning meaning, Operands arguments
     };
     require_scalar(2, Kind::integer);
     const Value length = out_.resize(value(2), ir::i32);
-    const Place to = side(0);
+    const MemoryPlace to = side(0);
     if (meaning == Intrinsic::Meaning::fill) {
         require_type(type(1), Types::i8);
         return fill_memory(out_, to, value(1), length);

@@ -41,7 +41,7 @@ TypeId FunctionTranslator::call(const Instruction& instruction, Operands operand
 
     const Prototype& callee = module_.prototype(global);
     if (arguments.size() != callee.parameters.size())
-        fail(concat('\'', module_.input.globals[global].name, "' takes ", count_arguments(callee.parameters.size()),
+        fail(concat('\'', module_.linker.globals[global].name, "' takes ", count_arguments(callee.parameters.size()),
                     ", not ", arguments.size()));
     require_type(instruction.type, callee.result);
     for (size_t i = 0; i < arguments.size(); ++i) {

@@ -16,7 +16,7 @@ uint32_t block_of(const Operand& operand) { return static_cast<uint32_t>(operand
 FunctionTranslator::FunctionTranslator(ModuleTranslator& module, const Prototype& prototype, const Body& body,
                                        ir::Signature signature)
     : module_(module),
-      types_(module.input.types),
+      types_(module.linker.types),
       prototype_(prototype),
       body_(body),
       order_(order_blocks()),
@@ -99,7 +99,7 @@ void FunctionTranslator::receive_parameters() {
     }
 }
 
-void FunctionTranslator::receive_copy(TypeId type, const Place& from) {
+void FunctionTranslator::receive_copy(TypeId type, const MemoryPlace& from) {
     const uint32_t alignment = std::max(from.alignment, types_[type].alignment);
     const ir::Value copy = out_.allocate(types_[type].size, alignment);
     copy_memory(out_, {copy, alignment}, from, out_.word(types_[type].size));

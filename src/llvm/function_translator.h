@@ -46,7 +46,7 @@ private:
     ir::BlockOrder order_blocks() const;
     const Instruction& terminator(uint32_t block) const { return body_.instructions[body_.blocks[block + 1] - 1]; }
     void receive_parameters();
-    void receive_copy(TypeId type, const Place& from);
+    void receive_copy(TypeId type, const MemoryPlace& from);
     void translate_block(uint32_t block);
     uint32_t receive_phis(uint32_t block);
     void translate_terminator(uint32_t block);
@@ -90,7 +90,7 @@ private:
     TypeId element_pointer(const Instruction& instruction);
     ir::Value element_pointer(const Instruction& instruction, uint32_t lane);
     TypeId allocate(const Instruction& instruction);
-    Place place(size_t operand, uint32_t alignment, bool is_volatile, bool is_written);
+    MemoryPlace place(size_t operand, uint32_t alignment, bool is_volatile, bool is_written);
     TypeId load_or_store(const Instruction& instruction);
     TypeId atomic(const Instruction& instruction);
     ir::Value update_in_loop(ir::Op op, const ir::Access& access, ir::Value operand);

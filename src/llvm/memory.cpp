@@ -17,7 +17,7 @@ constexpr uint32_t max_straight_bytes = 128, max_straight_private_bytes = 1024;
 // The largest power of two that divides `number` and is no more than `limit`, which is one too.
 uint32_t power_dividing(uint64_t number, uint32_t limit) { return 1U << std::countr_zero(number | limit); }
 
-ir::Access access_at(const ir::Builder& out, const Place& place, uint32_t offset) {
+ir::Access access_at(const ir::Builder& out, const MemoryPlace& place, uint32_t offset) {
     return {out.type(place.pointer).space(),
             {place.pointer, {}, offset},
             power_dividing(offset, place.alignment),
@@ -31,7 +31,7 @@ struct Row {
     uint32_t offset;
 };
 
-void load_row(ir::Builder& out, const Place& place, const Row& row, Leaves& elements) {
+void load_row(ir::Builder& out, const MemoryPlace& place, const Row& row, Leaves& elements) {
     for (uint32_t done = 0; done < row.count; done += max_elements) {
         const uint32_t count = std::min(row.count - done, max_elements);
         const Value first =
@@ -40,7 +40,7 @@ void load_row(ir::Builder& out, const Place& place, const Row& row, Leaves& elem
     }
 }
 
-void store_row(ir::Builder& out, const Place& place, const Row& row, ir::Values elements) {
+void store_row(ir::Builder& out, const MemoryPlace& place, const Row& row, ir::Values elements) {
     for (uint32_t done = 0; done < row.count; done += max_elements)
         out.store(elements.subspan(done, std::min(row.count - done, max_elements)),
                   access_at(out, place, row.offset + done * row.element.bytes()));
@@ -73,7 +73,7 @@ void for_each_part(const Types& types, TypeId type, uint32_t offset, const auto&
 // Bytes that go to one place, from another or from a byte that repeats.
 class Transfer {
 public:
-    Transfer(ir::Builder& out, const Place& to, const Place& from, Value byte = {})
+    Transfer(ir::Builder& out, const MemoryPlace& to, const MemoryPlace& from, Value byte = {})
         : out_(out), to_(to), from_(from), byte_(byte) {}
 
     bool is_short(Value length) const {
@@ -137,9 +137,9 @@ private:
         const ir::Label loop = out_.add_label({ir::i32}), done = out_.add_label();
         out_.branch(has_work, {loop, {&first, 1}}, {done});
         const Value offset = out_.begin_loop(loop)[0];
-        const auto advanced = [&](const Place& place) {
+        const auto advanced = [&](const MemoryPlace& place) {
             const Value pointer = out_.emit(Op::add, place.pointer, offset, {}, ir::Flags::in_bounds);
-            return Place{pointer, std::min(place.alignment, bytes), place.flags};
+            return MemoryPlace{pointer, std::min(place.alignment, bytes), place.flags};
         };
         Transfer{out_, advanced(to_), advanced(from_), byte_}.run_straight(0, bytes);
         const Value next = out_.emit(Op::add, offset, step);
@@ -148,13 +148,13 @@ private:
     }
 
     ir::Builder& out_;
-    Place to_, from_;
+    MemoryPlace to_, from_;
     Value byte_;
 };
 
 }  // namespace
 
-void load_value(ir::Builder& out, const Types& types, TypeId type, const Place& place, Leaves& leaves) {
+void load_value(ir::Builder& out, const Types& types, TypeId type, const MemoryPlace& place, Leaves& leaves) {
     const auto load_bits = [&](TypeId part, uint32_t offset, uint32_t bytes) {
         Leaves elements;
         for_each_row(offset, bytes, 4, [&](const Row& row) { load_row(out, place, row, elements); });
@@ -165,7 +165,7 @@ void load_value(ir::Builder& out, const Types& types, TypeId type, const Place& 
     for_each_part(types, type, 0, [&](const Row& row) { load_row(out, place, row, leaves); }, load_bits);
 }
 
-void store_value(ir::Builder& out, const Types& types, TypeId type, const Place& place, ir::Values leaves) {
+void store_value(ir::Builder& out, const Types& types, TypeId type, const MemoryPlace& place, ir::Values leaves) {
     const auto take = [&](size_t count) { return std::exchange(leaves, leaves.subspan(count)).first(count); };
     const auto store_bits = [&](TypeId part, uint32_t offset, uint32_t bytes) {
         std::vector<ir::Type> element_types;
@@ -180,18 +180,18 @@ void store_value(ir::Builder& out, const Types& types, TypeId type, const Place&
     for_each_part(types, type, 0, [&](const Row& row) { store_row(out, place, row, take(row.count)); }, store_bits);
 }
 
-void copy_memory(ir::Builder& out, const Place& to, const Place& from, Value length) {
+void copy_memory(ir::Builder& out, const MemoryPlace& to, const MemoryPlace& from, Value length) {
     Transfer(out, to, from).run_forward(length);
 }
 
-void move_memory(ir::Builder& out, const Place& to, const Place& from, Value length) {
+void move_memory(ir::Builder& out, const MemoryPlace& to, const MemoryPlace& from, Value length) {
     const Transfer transfer(out, to, from);
     if (out.type(to.pointer) != out.type(from.pointer)) return transfer.run_forward(length);
     if (!transfer.is_short(length)) return transfer.run_either_way(length);
     transfer.run_straight(0, static_cast<uint32_t>(out.function().ones(length)));
 }
 
-void fill_memory(ir::Builder& out, const Place& to, Value byte, Value length) {
+void fill_memory(ir::Builder& out, const MemoryPlace& to, Value byte, Value length) {
     Transfer(out, to, to, byte).run_forward(length);
 }
 

@@ -90,11 +90,11 @@ bool is_passed_directly(const TypeInfo& type) {
 }
 
 ir::Module ModuleTranslator::run() && {
-    for (const GlobalId id : input.globals.ids()) {
-        const Global& global = input.globals[id];
+    for (const GlobalId id : linker.globals.ids()) {
+        const Global& global = linker.globals[id];
         if (global.role == Role::other_shader)
             throw Error(global.position, "only vertex and pixel shaders are supported");
-        add_kernel(id);
+        add_entry(id);
     }
     Body body;
     translate_functions(body);
@@ -105,17 +105,18 @@ ir::Module ModuleTranslator::run() && {
 void ModuleTranslator::translate_functions(Body& body) {
     for (current_ = ir::FunctionId(0); current_ != functions_.next_id(); current_ = current_ + 1) {
         const GlobalId global = functions_[current_].global;
-        if (!input.globals[global].is_defined) continue;
+        if (!linker.globals[global].is_defined) continue;
         try {
             body.clear();
-            input.read_body(global, body);
-            states_.resize(input.globals.size());
+            linker.read_body(global, body);
+            states_.resize(linker.globals.size());
             module_.functions[current_] =
                 FunctionTranslator(*this, prototype(global), body, module_.functions[current_].signature).run();
         } catch (const Error& error) {
             Diagnostic diagnostic = error.diagnostic();
             // A line of text shows which kernel it is in. A byte of bitcode does not.
-            if (functions_[current_].caller || input.source_of(global).place(input.globals[global].position).line == 0)
+            if (functions_[current_].caller ||
+                linker.source_of(global).place(linker.globals[global].position).line == 0)
                 diagnostic.note =
                     concat(describe_reach(current_), diagnostic.note.empty() ? "" : "; ", diagnostic.note);
             throw Error(diagnostic);
@@ -127,9 +128,9 @@ void ModuleTranslator::translate_variables(Body& body) {
     size_t variable_bytes = 0;
     for (ir::Symbol symbol(0); symbol != variables_.next_id(); symbol = symbol + 1) {
         body.clear();
-        const Definition definition = input.read_variable(variables_[symbol], body);
-        states_.resize(input.globals.size());
-        variable_bytes += input.types[definition.type].size;
+        const Definition definition = linker.read_variable(variables_[symbol], body);
+        states_.resize(linker.globals.size());
+        variable_bytes += linker.types[definition.type].size;
         if (variable_bytes > max_variable_bytes)
             throw Error(module_.variables[symbol].position,
                         concat("the variables come to more than ", max_variable_bytes >> 20, " MiB"));
@@ -137,37 +138,37 @@ void ModuleTranslator::translate_variables(Body& body) {
     }
 }
 
-void ModuleTranslator::add_kernel(GlobalId kernel) {
-    add_function(kernel, true);
-    const std::string_view chip = prototype(kernel).chip;
+void ModuleTranslator::add_entry(GlobalId entry) {
+    add_function(entry, true);
+    const std::string_view chip = prototype(entry).chip;
     if (is_amdgcn(chip))
-        throw Error(input.globals[kernel].position,
+        throw Error(linker.globals[entry].position,
                     concat("this kernel is for the amdgcn chip '", chip, "', not for r600"),
                     "compile it with clang -target r600--");
     if (module_.chip.empty()) module_.chip = chip;
 }
 
-ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
-    const Global& global = input.globals[id];
+ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_entry) {
+    const Global& global = linker.globals[id];
     Prototype& prototype = states_[id].prototype;
-    if (!prototype.result) prototype = input.read_prototype(id);
+    if (!prototype.result) prototype = linker.read_prototype(id);
     if (prototype.is_variadic)
         throw Error(global.position,
                     concat('\'', global.name, "' takes a variable number of arguments, which is not supported"));
     for (const Prototype::Parameter& parameter : prototype.parameters)
-        require_value_type(input.types, parameter.type, global.position);
+        require_value_type(linker.types, parameter.type, global.position);
 
     // A kernel that is called is read once more, as a plain function.
-    const bool is_second = !is_kernel && global.role == Role::kernel && global.is_defined;
+    const bool is_second = !is_entry && global.role == Role::kernel && global.is_defined;
     ir::Signature signature{
-        .name = concat(global.name, is_second ? ".called" : ""), .position = global.position, .is_kernel = is_kernel};
+        .name = concat(global.name, is_second ? ".called" : ""), .position = global.position, .is_kernel = is_entry};
     if (global.is_shader()) {
-        if (!is_kernel) throw Error(global.position, concat('\'', global.name, "' is a shader, and cannot be called"));
+        if (!is_entry) throw Error(global.position, concat('\'', global.name, "' is a shader, and cannot be called"));
         signature.is_kernel = false;
         signature.stage = global.role == Role::vertex_shader ? Stage::vertex : Stage::pixel;
     } else {
-        (is_kernel ? describe_kernel : describe_function)(input.types, prototype, signature);
-        if (may_trap_ && !is_kernel) signature.results.push_back(ir::i1);
+        (is_entry ? describe_kernel : describe_function)(linker.types, prototype, signature);
+        if (may_trap_ && !is_entry) signature.results.push_back(ir::i1);
         if (signature.results.size() > ir::max_results)
             throw Error(global.position, concat("a function can return at most ", ir::max_results, " scalars"));
     }
@@ -179,7 +180,7 @@ ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_kernel) {
 ModuleTranslator::Callee ModuleTranslator::callee(GlobalId function, Position use) {
     Callee& callee = states_[function].callee;
     if (callee.intrinsic != nullptr || callee.function) return callee;
-    const Global& global = input.globals[function];
+    const Global& global = linker.globals[function];
     const std::string_view name = global.name;
     if (!global.is_function()) throw Error(use, concat('\'', name, "' is called, and is not a function"));
     if (!global.is_defined) {
@@ -198,7 +199,7 @@ ModuleTranslator::Callee ModuleTranslator::callee(GlobalId function, Position us
 ir::Symbol ModuleTranslator::symbol(GlobalId variable, Position use) {
     ir::Symbol& symbol = states_[variable].symbol;
     if (symbol) return symbol;
-    const Global& global = input.globals[variable];
+    const Global& global = linker.globals[variable];
     const bool is_local = global.address_space == static_cast<uint64_t>(AddressSpace::local);
     const auto refuse = [&](std::string_view why, std::string remedy) {
         throw Error(use, concat('\'', global.name, "' ", why), std::move(remedy));
@@ -218,7 +219,7 @@ ir::Symbol ModuleTranslator::symbol(GlobalId variable, Position use) {
 std::string ModuleTranslator::describe_reach(ir::FunctionId function) const {
     std::vector<std::string_view> chain;
     for (; function; function = functions_[function].caller)
-        chain.push_back(input.globals[functions_[function].global].name);
+        chain.push_back(linker.globals[functions_[function].global].name);
     std::ranges::reverse(chain);
     return ir::describe_calls(chain);
 }

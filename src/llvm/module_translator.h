@@ -14,8 +14,8 @@ void require_room(size_t instructions, Position at);
 
 class ModuleTranslator {
 public:
-    explicit ModuleTranslator(Linker& linker)
-        : input(linker), states_(linker.globals.size()), may_trap_(linker.knows("llvm.trap")) {}
+    explicit ModuleTranslator(Linker& linked)
+        : linker(linked), states_(linked.globals.size()), may_trap_(linked.knows("llvm.trap")) {}
 
     ir::Module run() &&;
 
@@ -40,7 +40,7 @@ public:
     size_t size() const { return size_; }
     void grow(size_t instructions, Position at) { require_room(size_ += instructions, at); }
 
-    Linker& input;
+    Linker& linker;
 
 private:
     struct State {
@@ -56,8 +56,8 @@ private:
     // Each list grows while it is worked through.
     void translate_functions(Body& body);
     void translate_variables(Body& body);
-    void add_kernel(GlobalId kernel);
-    ir::FunctionId add_function(GlobalId global, bool is_kernel);
+    void add_entry(GlobalId entry);
+    ir::FunctionId add_function(GlobalId global, bool is_entry);
     std::string describe_reach(ir::FunctionId function) const;
 
     ir::Module module_;

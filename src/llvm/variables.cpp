@@ -12,7 +12,7 @@ using Form = Operand::Form;
 class Initializer {
 public:
     Initializer(ModuleTranslator& module, const Body& body, ir::Variable& variable)
-        : module_(module), types_(module.input.types), body_(body), variable_(variable) {}
+        : module_(module), types_(module.linker.types), body_(body), variable_(variable) {}
 
     void write(const Operand& value, uint32_t offset) {
         const TypeInfo& type = types_[value.type];
@@ -51,7 +51,7 @@ private:
         if (value.form == Form::expression) sum = evaluate(body_.expressions[value.number]);
         if (value.form == Form::global) {
             const GlobalId global(value.number);
-            if (module_.input.globals[global].address_space != static_cast<uint64_t>(AddressSpace::constant)) refuse();
+            if (module_.linker.globals[global].address_space != static_cast<uint64_t>(AddressSpace::constant)) refuse();
             sum = {module_.symbol(global, variable_.position)};
         }
         const bool is_elsewhere = type.kind == Kind::pointer && type.address_space != AddressSpace::constant;
@@ -107,7 +107,7 @@ private:
 
 ir::Variable define_variable(ModuleTranslator& module, ir::Variable variable, const Definition& definition,
                              const Body& body) {
-    const TypeInfo& type = module.input.types[definition.type];
+    const TypeInfo& type = module.linker.types[definition.type];
     variable.size = type.size;
     variable.alignment = definition.alignment != 0 ? definition.alignment : type.alignment;
     if (variable.space == ir::Space::local && definition.initial.form != Form::undefined)

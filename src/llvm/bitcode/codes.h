@@ -60,7 +60,6 @@ enum : uint8_t {
     freeze = 58,
     atomic_update = 59,
     block_address_users = 60,
-    debug_value = 61,
     debug_declare = 62,
     debug_assign = 63,
     last_debug_record = 66,

@@ -8,19 +8,12 @@ namespace terac::llvm::bitcode {
 namespace metadata_code {
 enum : uint8_t {
     value = 2,
-    list = 3,
     name = 4,
-    distinct_list = 5,
-    location = 7,
     named_list = 10,
-    file = 16,
     subprogram = 21,
-    lexical_block = 22,
-    lexical_block_file = 23,
     global_variable = 27,
     strings = 35,
     global_attachment = 36,
-    global_variable_expression = 37,
     index_offset = 38,
     index = 39,
 };
