@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/commands.h"
+#include "cli/words.h"
 #include "driver/load.h"
 #include "launch/draw.h"
 #include "launch/interpretation.h"
@@ -67,9 +68,7 @@ void append_buffer(std::string& out, const Argument& argument, const Remains& bu
 std::string as_text(std::span<const Figure> figures) {
     constexpr size_t column = 18;
     std::string out;
-    for (const Figure& figure : figures) {
-        append(out, figure.label, std::string(column - figure.label.size(), ' '), figure.value, '\n');
-    }
+    for (const Figure& figure : figures) append(out, padded(figure.label, column), figure.value, '\n');
     return out;
 }
 
@@ -114,7 +113,7 @@ void draw_scene(Invocation& invocation, std::span<const std::string> inputs, con
     const std::string path =
         !options.output.empty() ? options.output : concat(without_extension(without_folder(launch.name())), ".png");
     const std::vector<uint8_t> picture = encode_png(scene.viewport.width, scene.viewport.height, drawing.pixels);
-    invocation.write(path, std::string(picture.begin(), picture.end()));
+    invocation.write(path, {reinterpret_cast<const char*>(picture.data()), picture.size()});
     if (path == "-") return;
     const std::vector<Figure> vertex = figures_of(drawing.vertex.report.counts, drawing.vertex.gprs),
                               pixel = figures_of(drawing.pixel.report.counts, drawing.pixel.gprs);

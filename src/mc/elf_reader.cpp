@@ -76,7 +76,9 @@ public:
         if (!text) damaged("it has no .text");
         const auto text_index = static_cast<uint32_t>(text - sections_.data());
         const std::string_view bytes = content(*text).rest();
-        object_.text.assign(bytes.begin(), bytes.end());
+        // From bytes of its own type, as chars would be converted one by one.
+        const auto* const first = reinterpret_cast<const uint8_t*>(bytes.data());
+        object_.text.assign(first, first + bytes.size());
 
         const auto symbols = std::ranges::find(sections_, elf::symbol_table, &Section::type);
         if (symbols != sections_.end()) read_symbols(*symbols, text_index);

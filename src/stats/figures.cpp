@@ -31,7 +31,9 @@ std::vector<Figure> figures_of(const Measured& measured) {
     const Statistics& stats = measured.stats;
     const isa::Resources& resources = stats.resources;
     const bool is_kernel = measured.function.stage == Stage::kernel;
+    constexpr size_t most_figures = 17;
     std::vector<Figure> figures;
+    figures.reserve(most_figures);
     const auto add = [&](std::string_view key, std::string_view label, uint32_t value) {
         figures.push_back({key, label, concat(value)});
     };

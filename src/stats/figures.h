@@ -13,7 +13,9 @@ struct Figure {
     std::string_view key;  // in JSON
     std::string_view label;
     std::string text;
-    std::string json = text;
+    std::string json;  // where that is not the text
+
+    std::string_view as_json() const { return json.empty() ? text : json; }
 };
 
 // A function that is a program, with its statistics.

@@ -53,7 +53,7 @@ std::string as_json(std::span<const Measured> functions, const isa::Chip& chip) 
     std::string out = concat("{\"chip\": \"", chip.name, "\", \"kernels\": [");
     for (const Measured& measured : functions) {
         append(out, &measured == functions.data() ? "\n" : ",\n", "  {\"name\": ", json_string(measured.function.name));
-        for (const Figure& figure : figures_of(measured)) append(out, ", \"", figure.key, "\": ", figure.json);
+        for (const Figure& figure : figures_of(measured)) append(out, ", \"", figure.key, "\": ", figure.as_json());
         out += ", \"blocks\": [";
         for (const Block& block : measured.stats.blocks) {
             const char* before = &block == measured.stats.blocks.data() ? "\n    {" : ",\n    {";
