@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/front_end.h"
+#include "llvm/bitcode/module.h"
 #include "mc/assembler.h"
 #include "mc/elf.h"
 #include "mc/gfd.h"
@@ -36,7 +37,7 @@ InputKind kind_of(const Source& input, const Options& options) {
     if (is_object(input)) return InputKind::object;
     if (options.input_kind) return *options.input_kind;
     if (named(".gsh")) return InputKind::object;
-    if (named(".tir", ".ll", ".bc") || input.bytes().starts_with("BC\xC0\xDE")) return InputKind::ir;
+    if (named(".tir", ".ll", ".bc") || llvm::bitcode::is_bitcode(input)) return InputKind::ir;
     if (named(".s", ".asm", ".vsh", ".psh") || starts_like_listing(input)) return InputKind::listing;
     return named(".o") ? InputKind::object : InputKind::ir;
 }

@@ -161,7 +161,8 @@ void TableBudget::claim(const Header& header, Position position) {
     for (unsigned table = 0; table < gx2::table_count; ++table) {
         const auto [has_names, columns] = gx2::table_shapes[table];
         for (const gx2::Row& row : header.tables[table]) {
-            if (!gx2::is_valid_name(row.name)) throw Error(position, concat("in a .gsh file, ", gx2::name_rule));
+            if (!gx2::is_valid_name(row.name))
+                throw Error(position, concat("'", row.name, "' cannot go in a .gsh file: ", gx2::name_rule));
             bytes += 4 * columns + (has_names ? 4 + align_up(row.name.size() + 1, 4) : 0);
         }
     }
@@ -281,11 +282,11 @@ GfdShader gfd_shader(const Object& object, const Function& function) {
     if (function.header) return {*function.header, {program.begin(), program.end()}};
     const isa::Kernel shader{.program = decode_function(object, function),
                              .resources = resources_of(function.config),
-                             .position = object.position,
+                             .position = function.position ? function.position : object.position,
                              .stage = function.stage,
                              .interface = function.interface};
     Header header = gx2::header_for(shader);
-    TableBudget().claim(header, object.position);
+    TableBudget().claim(header, shader.position);
     return {std::move(header), {program.begin(), program.end()}};
 }
 

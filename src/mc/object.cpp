@@ -97,6 +97,7 @@ Object encode_module(isa::Module module) {
             object.functions.emplace_back(Function{{std::move(kernel.name), offset, size, Binding::global}});
         function.config = config_of(kernel.resources, *module.chip, kernel.stage, kernel.interface.kills);
         if (kernel.stage == Stage::kernel) function.signature = std::move(kernel.signature);
+        function.position = kernel.position;
         function.stage = kernel.stage;
         function.interface = std::move(kernel.interface);
         end = size_t{offset} + size;

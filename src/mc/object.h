@@ -44,6 +44,7 @@ struct Function : Symbol {
     std::optional<gx2::Header> header;  // of a Wii U shader that came with one; its interface follows from that
     // Where each CF instruction, followed by its groups or fetches, stands in a listing that was just assembled.
     std::vector<Position> positions;
+    Position position;  // of its source, if it was just compiled
 };
 
 // Asks for a symbol's offset to be added to a word of `.text`. Only llc makes these, and Mesa ignores them.

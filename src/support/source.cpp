@@ -13,7 +13,7 @@ constexpr size_t page_bytes = 1024;
 
 bool is_control(char letter) { return letter != '\t' && static_cast<unsigned char>(letter) < ' '; }
 
-// A message quotes the input, whose words may be of any length and hold any bytes.
+// A message or a note quotes the input, whose words may be of any length and hold any bytes.
 std::string readable(std::string_view message) {
     if (message.size() > max_message)
         return concat(readable(message.substr(0, max_message / 2)), " ... ",
@@ -124,7 +124,7 @@ std::string Sources::render(const Diagnostic& diagnostic) const {
             source->bytes().substr(source->offset(position) - (own.column - 1), max_excerpt + 1);
         out += excerpt(rest.substr(0, rest.find_first_of("\r\n")), own.column - 1);
     }
-    if (!diagnostic.note.empty()) append(out, "note: ", diagnostic.note, '\n');
+    if (!diagnostic.note.empty()) append(out, "note: ", readable(diagnostic.note), '\n');
     return out;
 }
 

@@ -68,6 +68,29 @@ TEST_CASE_FIXTURE(Shell, "a required local size is kept in every form, and a lau
     }
 }
 
+TEST_CASE_FIXTURE(Shell, "bitcode in a wrapper is known by its bytes, even under an object's name") {
+    write("w.o", std::string("\xDE\xC0\x17\x0B") + std::string(16, '\0'));
+    expect("terac check w.o", 1, "error: this bitcode is damaged: its wrapper holds something else");
+}
+
+TEST_CASE_FIXTURE(Shell, "a note shows a control character in a name as an escape") {
+    write("n.ll",
+          "define amdgpu_kernel void @\"a\\1Bb\"() { call void @f() ret void }\n"
+          "define void @f() { call void @llvm.none() ret void }\ndeclare void @llvm.none()");
+    expect("terac n.ll", 1, R"(note: reached from kernel 'a\x1Bb' through 'f')");
+}
+
+TEST_CASE_FIXTURE(Shell, "a name that a .gsh file cannot hold is refused at its shader") {
+    write("n.tir", R"(
+pixel p {
+    uniform "a\x22b": vec4
+    out color: vec4
+    color = "a\x22b"
+    return
+})");
+    expect("terac n.tir -o n.gsh", 1, "n.tir:2:7: error: 'a\"b' cannot go in a .gsh file: a name has at most");
+}
+
 TEST_CASE_FIXTURE(Shell, "--time-passes names each step, and changes no byte") {
     write("t.ll", "define amdgpu_kernel void @a() { ret void }\ndefine amdgpu_kernel void @b() { ret void }");
     for (const char* line : {"1  read\n", "2  inline\n", "2  pack\n", "1  check\n", "1  encode\n", "1  write\n"})
