@@ -50,7 +50,8 @@ SOURCES := $(filter %.cpp,$(CODE))
 LIBRARY := $(call objects,$(filter-out src/cli/main.cpp src/cli/heap.cpp,$(filter src/%,$(SOURCES))))
 named    = $(foreach name,$(1),$(or $(filter $(BUILD)/obj/src/$(name).o,$(LIBRARY)),$(error no source is $(name))))
 # What compiling LLVM's text never runs is linked last, so that the rest lies on fewer pages.
-ELSEWHERE := $(call named,cli/run_command cli/stats codegen/%_graphics codegen/select_early codegen/spill codegen/trace \
+ELSEWHERE := $(call named,analysis/gradient_sources cli/run_command cli/stats codegen/%_graphics codegen/gather \
+    codegen/select_early codegen/select_shader codegen/spill codegen/trace \
     ir/interpreter/% ir/parser ir/printer ir/text/% ir/verifier launch/% llvm/bitcode/% llvm/shaders lower/shader \
     mc/assembler mc/check_shader mc/clover mc/decoder mc/disassembler mc/elf_reader mc/gfd mc/gx2_% mc/interface \
     mc/parse_% mc/printer mc/scanner mc/syntax opt/reduce sim/% stats/%)

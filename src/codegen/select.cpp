@@ -85,28 +85,19 @@ private:
     }
 
     void select_block(ir::Block block) {
+        const auto forwards = [&](auto select_part) {
+            s_.begin_value();
+            select_part();
+            s_.end_value();
+        };
         s_.begin_block(block);
-        if (const Value terminator = in_.terminator(block); in_.is(terminator, Op::branch)) {
-            s_.begin_value();
-            select_predicate(s_, in_.operand(terminator, 0));
-            s_.end_value();
-        }
-        if (in_.signature.is_shader() && in_.is(in_.terminator(block), Op::return_)) {
-            s_.begin_value();
-            select_shader_end(s_, block);
-            s_.end_value();
-        }
-        for (const Value value : in_.body(block).reversed()) {
-            if (!s_.uses.is_live(value)) continue;
-            s_.begin_value();
-            select_value(value);
-            s_.end_value();
-        }
-        if (block == ir::entry_block) {
-            s_.begin_value();
-            select_shader_start(s_);
-            s_.end_value();
-        }
+        const Value terminator = in_.terminator(block);
+        if (in_.is(terminator, Op::branch)) forwards([&] { select_predicate(s_, in_.operand(terminator, 0)); });
+        if (in_.signature.is_shader() && in_.is(terminator, Op::return_))
+            forwards([&] { select_shader_end(s_, block); });
+        for (const Value value : in_.body(block).reversed())
+            if (s_.uses.is_live(value)) forwards([&] { select_value(value); });
+        if (block == ir::entry_block && in_.signature.is_shader()) forwards([&] { select_shader_start(s_); });
         BlockCode& code = out_.blocks[twin(block)];
         code.insts = s_.take_code();
         code.is_edge = code.insts.empty() && in_.incoming(block).size() == 1;

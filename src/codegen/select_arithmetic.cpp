@@ -4,6 +4,7 @@
 
 #include "codegen/select_table.h"
 #include "ir/fold.h"
+#include "support/bits.h"
 
 namespace terac::codegen {
 namespace {
@@ -13,8 +14,6 @@ using ir::Value;
 using ir::with_constant;
 using isa::AluOp;
 using enum isa::AluOp;
-
-constexpr uint32_t float_one = 0x3F800000;
 
 // The rules for one value. Each returns whether it applied.
 class Rules {

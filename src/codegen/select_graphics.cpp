@@ -1,8 +1,8 @@
-// Selects what shaders and images add: interpolation, dot products, textures, indexed uniforms, kill and exports.
+// Selects what shaders and images add to a block: textures, writes to images, indexed uniforms, dot products and CUBE.
 #include <algorithm>
 #include <bit>
 
-#include "codegen/selection.h"
+#include "codegen/gather.h"
 #include "ir/texture.h"
 #include "support/text.h"
 
@@ -12,10 +12,7 @@ namespace {
 using ir::Op;
 using ir::Value;
 using isa::AluOp;
-using isa::CfOp;
-using isa::ExportType;
 using isa::FetchOp;
-using Words = std::array<Operand, isa::channel_count>;
 
 // By ir::TextureOp.
 constexpr FetchOp fetch_ops[] = {
@@ -44,77 +41,8 @@ constexpr FetchOp fetch_ops[] = {
 };
 static_assert(std::size(fetch_ops) == std::size(ir::texture_table));
 
-constexpr uint32_t float_one = 0x3F800000;
-
 void add_results(Selection& s, Inst& inst, Value first) {
     for (unsigned k = 0; k < isa::channel_count; ++k) inst.add_result(s.needed(first + k));
-}
-
-// Brings the words into one GPR, in any channels, for an instruction that has a swizzle. That can also give 0 and 1.0.
-class Gathering {
-public:
-    Gathering(Selection& selection, std::span<Operand> words, bool takes_floats) : s_(selection), words_(words) {
-        for (const Operand word : words) {
-            const bool is_free =
-                !word || word == Operand::constant(0) || (takes_floats && word == Operand::constant(float_one));
-            if (!is_free && std::ranges::count(wanted_, word) == 0) wanted_.push_back(word);
-        }
-    }
-
-    void run() {
-        if (wanted_.size() == 1 && wanted_[0].var()) return;
-        choose_tuple();
-        // Those that cannot choose their channel go first.
-        std::erase_if(wanted_, [&](Operand word) { return is_in(word, tuple_) || (is_fixed(word) && adopt(word)); });
-        for (const Operand word : wanted_) {
-            if (adopt(word)) continue;
-            const Var copy = s_.temporary(s_.take_channel(tuple_, any_channel), tuple_);
-            s_.emit(Inst::move(copy, word));
-            std::ranges::replace(words_, word, Operand::of(copy));
-        }
-    }
-
-private:
-    Tuple tuple_of(Operand word) const { return word.var() ? s_.out.variables[word.var()].tuple : Tuple{}; }
-    bool is_in(Operand word, Tuple tuple) const { return tuple_of(word) == tuple; }
-    bool is_fixed(Operand word) const {
-        return word.var() && std::has_single_bit(s_.out.variables[word.var()].channels);
-    }
-
-    // The GPR of one of the words, if the rest can join it there.
-    void choose_tuple() {
-        for (const Operand word : wanted_) {
-            tuple_ = tuple_of(word);
-            if (!tuple_) continue;
-            const auto others = std::ranges::count_if(wanted_, [&](Operand other) { return !is_in(other, tuple_); });
-            if (others <= std::popcount(s_.spare_channels(tuple_))) return;
-        }
-        tuple_ = s_.open_tuple(any_channel);
-    }
-
-    // Has the value computed where it is wanted.
-    bool adopt(Operand word) {
-        if (!word.var() || tuple_of(word)) return false;
-        Variable& variable = s_.out.variables[word.var()];
-        if ((variable.channels & s_.spare_channels(tuple_)) == 0) return false;
-        variable = {s_.take_channel(tuple_, variable.channels), tuple_};
-        return true;
-    }
-
-    Selection& s_;
-    std::span<Operand> words_;
-    std::vector<Operand> wanted_;
-    Tuple tuple_;
-};
-
-// Adds the words as sources, each moved to its own channel of one GPR.
-void add_in_order(Selection& s, Inst& inst, std::span<const Operand> words) {
-    const Tuple tuple = s.out.add_tuple();
-    for (unsigned k = 0; k < words.size(); ++k) {
-        const Var copy = words[k] ? s.temporary(only(k), tuple) : Var{};
-        if (copy) s.emit(Inst::move(copy, words[k]));
-        inst.add_source(copy ? Operand::of(copy) : Operand{});
-    }
 }
 
 isa::Fetch describe_texture(const Selection& s, Value value) {
@@ -146,7 +74,7 @@ void select_texture(Selection& s, Value value) {
     const bool takes_floats = fetch.op != FetchOp::LD && fetch.op != FetchOp::GET_TEXTURE_RESINFO;
     for (size_t first = 0; first < inst.source_count;) {
         const size_t count = texture_source_count(inst, first);
-        Gathering(s, inst.sources().subspan(first, count), takes_floats && count != 2).run();
+        gather(s, inst.sources().subspan(first, count), takes_floats && count != 2);
         first += count;
     }
     add_results(s, inst, value);
@@ -165,7 +93,7 @@ void select_image_write(Selection& s, Value value) {
               .footprint = {Memory::global, true}};
     const auto word = [&](unsigned index) { return s.operand(s.in.operand(value, index)); };
     add_in_order(s, inst, std::array{word(0), word(1), word(2)});
-    add_in_order(s, inst, Words{word(3), word(4), word(5), word(6)});
+    add_in_order(s, inst, std::array{word(3), word(4), word(5), word(6)});
     s.emit(inst);
 }
 
@@ -228,89 +156,6 @@ void select_cube(Selection& s, Value value) {
     s.emit(inst);
 }
 
-// Collects a shader's exports. The hardware waits for one of each type that its stage has, marked as the last.
-class Exports {
-public:
-    explicit Exports(Selection& selection) : s_(selection) {}
-
-    void add(const shader::Output& output, Words words) {
-        using enum shader::Output::Role;
-        switch (output.role) {
-        case position: return add(ExportType::position, isa::first_position_export + output.location, words);
-        case varying: return add(ExportType::parameter, output.index, words);
-        case color: return add(ExportType::pixel, output.location, words);
-        case depth: return add(ExportType::pixel, isa::depth_export, words);
-        case stream: return add_stream(output, words);
-        }
-    }
-
-    void finish(ExportType type, unsigned first_base) {
-        const auto is_wanted = [&](const isa::CfInst& inst) {
-            return inst.op == CfOp::EXPORT && inst.output.type == static_cast<uint8_t>(type);
-        };
-        const auto is_first = [&](const isa::CfInst& inst) {
-            return is_wanted(inst) && inst.output.array_base != isa::depth_export;
-        };
-        std::vector<isa::CfInst>& exports = s_.out.exports;
-        if (std::ranges::none_of(exports, is_first)) add(type, first_base, {});
-        std::find_if(exports.rbegin(), exports.rend(), is_wanted)->op = CfOp::EXPORT_DONE;
-    }
-
-    void emit() {
-        for (const Inst& inst : insts_) s_.emit(inst);
-    }
-
-private:
-    Inst& begin(CfOp op, const isa::Export& output) {
-        const auto index = static_cast<uint32_t>(s_.out.exports.size());
-        s_.out.exports.push_back({.op = op, .output = output});
-        return insts_.emplace_back(
-            Inst{.kind = Kind::export_, .unit = Unit::pipeline, .offset = index, .footprint = {Memory::global, true}});
-    }
-
-    void add(ExportType type, unsigned base, Words words) {
-        Gathering(s_, words, true).run();
-        Inst& inst =
-            begin(CfOp::EXPORT, {.type = static_cast<uint8_t>(type), .array_base = static_cast<uint16_t>(base)});
-        for (const Operand word : words) inst.add_source(word);
-    }
-
-    // The fields are Mesa's, which has no element of three words.
-    void add_stream(const shader::Output& output, const Words& words) {
-        constexpr uint16_t unbounded = 0xFFF;
-        const CfOp first = s_.chip.generation < isa::Generation::evergreen ? CfOp::MEM_STREAM0 : CfOp::MEM_STREAM0_BUF0;
-        const auto element_size = static_cast<uint8_t>(output.format.size == 3 ? 3 : output.format.size - 1);
-        add_in_order(s_,
-                     begin(CfOp(static_cast<unsigned>(first) + output.location),
-                           {.element_size = element_size, .array_base = output.index, .array_size = unbounded}),
-                     words);
-    }
-
-    Selection& s_;
-    std::vector<Inst> insts_;
-};
-
-// INTERP_X and INTERP_Z take two slots for the first word of a half, and the others four slots for both words.
-void interpolate(Selection& s, const shader::Input& input, std::span<const Var> words, unsigned parameter) {
-    const Operand source = Operand::special(static_cast<uint16_t>(isa::sel::parameter + parameter));
-    if (input.interpolation == shader::Interpolation::flat) {
-        for (const Var word : words)
-            if (word) s.emit(AluOp::INTERP_LOAD_P0, word, {source});
-        return;
-    }
-    const std::vector<shader::Interpolation>& pairs = s.interface().barycentrics;
-    const auto pair = static_cast<uint32_t>(std::ranges::find(pairs, input.interpolation) - pairs.begin());
-    for (const unsigned first : {0, 2}) {
-        if (!words[first] && !words[first + 1]) continue;
-        const AluOp op = words[first + 1] ? (first == 0 ? AluOp::INTERP_XY : AluOp::INTERP_ZW)
-                                          : (first == 0 ? AluOp::INTERP_X : AluOp::INTERP_Z);
-        const Operand j = s.launch_register(pair / 2, pair % 2 * 2 + 1), i = s.launch_register(pair / 2, pair % 2 * 2);
-        Inst inst = Inst::alu(op, {}, {j, i, source});
-        for (unsigned k = 0; k < isa::channel_count; ++k) inst.add_result(k / 2 == first / 2 ? words[k] : Var{});
-        s.emit(inst);
-    }
-}
-
 }  // namespace
 
 void select_graphics(Selection& s, Value value) {
@@ -325,34 +170,6 @@ void select_graphics(Selection& s, Value value) {
     case Op::cube: return select_cube(s, value);
     default: internal_error("select", info(s.in[value].op).name);
     }
-}
-
-void select_shader_start(Selection& s) {
-    unsigned parameter = 0;
-    for (size_t index = 0; index < s.interface().inputs.size(); ++index)
-        if (const shader::Input& input = s.interface().inputs[index]; !input.gpr)
-            interpolate(s, input, s.interpolated(index), parameter++);
-}
-
-void select_shader_end(Selection& s, ir::Block block) {
-    const std::vector<shader::Output>& outputs = s.interface().outputs;
-    std::vector<Words> words(outputs.size());
-    Value killed;
-    for (const Value value : s.in.body(block)) {
-        const uint32_t place = s.in[value].immediate;
-        if (s.in.is(value, Op::output)) words[place / 4][place % 4] = s.operand(s.in.operand(value, 0));
-        if (s.in.is(value, Op::kill)) killed = s.in.operand(value, 0);
-    }
-    Exports exports(s);
-    for (size_t index = 0; index < outputs.size(); ++index) exports.add(outputs[index], words[index]);
-    if (s.in.signature.stage == Stage::vertex) {
-        exports.finish(ExportType::position, isa::first_position_export);
-        exports.finish(ExportType::parameter, 0);
-    } else {
-        exports.finish(ExportType::pixel, 0);
-    }
-    if (killed) select_kill(s, killed);
-    exports.emit();
 }
 
 }  // namespace terac::codegen

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "codegen/select_table.h"
+#include "support/bits.h"
 
 namespace terac::codegen {
 namespace {

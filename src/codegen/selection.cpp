@@ -1,10 +1,9 @@
 #include "codegen/selection.h"
 
 #include <algorithm>
-#include <bit>
 
-#include "analysis/divergence.h"
-#include "ir/texture.h"
+#include "analysis/gradient_sources.h"
+#include "support/bits.h"
 
 namespace terac::codegen {
 
@@ -33,26 +32,6 @@ Operand strip_modifiers(const ir::Function& function, Value& value, bool may_be_
     return modifiers;
 }
 
-// What is stored or passed to another block is taken to reach one. A fetch for the whole quad may write the registers
-// of inactive pixels too, so nothing in a divergent block counts.
-BitSet find_gradient_sources(const ir::Function& function) {
-    BitSet sources;
-    sources.reset(function.insts().size());
-    bool has_gradient = false;
-    for (const Value value : function.insts()) has_gradient |= needs_quad(function, value);
-    if (!has_gradient) return sources;
-    for (const Value value : function.insts().reversed()) {
-        const Op op = function[value].op;
-        if (sources.contains(value.index()) || needs_quad(function, value) || is_terminator(op) || is_write(op))
-            for (const ir::VariableUse use : function.variables(value)) sources.insert(use.variable.index());
-    }
-    const BitSet divergent = analysis::divergent_blocks(function);
-    for (const ir::Block block : function.blocks())
-        for (const Value value : function.body(block))
-            if (divergent.contains(block.index())) sources.erase(value.index());
-    return sources;
-}
-
 Operand modified(Operand operand, Operand modifiers) {
     operand.negate = modifiers.negate;
     operand.absolute = modifiers.absolute;
@@ -77,7 +56,7 @@ Selection::Selection(const ir::Function& function, const isa::Chip& target)
             if (input.role == shader::Input::Role::varying && input.gpr)
                 spare_[Tuple(*input.gpr)] = static_cast<Channels>(any_channel & ~low_mask(input.format.size));
     }
-    if (out.stage == Stage::pixel) gradient_sources_ = find_gradient_sources(in);
+    if (out.stage == Stage::pixel) gradient_sources_ = analysis::gradient_sources(in);
     launch_vars_.resize(size_t{4} * out.launch_tuples);
 }
 

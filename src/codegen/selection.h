@@ -6,11 +6,11 @@
 
 #include "codegen/machine.h"
 #include "ir/function.h"
-#include "ir/uses.h"
 #include "support/bit_set.h"
-#include "support/bits.h"
 
 namespace terac::codegen {
+
+constexpr uint32_t float_one = 0x3F800000;
 
 // Low words lie in x or z and high words in y or w, so that the six words of three doubles can be read at once.
 constexpr Channels word_channels(bool high) { return high ? only(1) | only(3) : only(0) | only(2); }
@@ -47,23 +47,25 @@ public:
     // Moves the operand to a new variable, unless it is a variable that can be held to `channels`.
     Operand in_register(Operand operand, Channels channels = any_channel);
 
+    void begin_block(ir::Block block);
     // The instructions of one value go forwards between these, although the values go backwards.
     void begin_value() { value_start_ = code_.size(); }
     void end_value();
+    // Ends the block.
+    std::vector<Inst> take_code();
+
     // Moves constants to registers as far as is needed for the instruction to fit in a group of its own.
     void fit_constants(Inst& inst);
     void emit(Inst inst) {
         if (inst.source_count > 2 && runs_in_alu(inst.kind)) fit_constants(inst);
         code_.push_back(inst);
     }
-    Inst& latest() { return code_.back(); }
-    // For a value that has been selected ahead of its turn.
-    void forget(ir::Value value) { vars_[value] = {}; }
     void emit(isa::AluOp op, Var result, std::initializer_list<Operand> sources) {
         emit(Inst::alu(op, result, sources));
     }
-    void begin_block(ir::Block block);
-    std::vector<Inst> take_code();
+    Inst& latest() { return code_.back(); }
+    // For a value that has been selected ahead of its turn.
+    void forget(ir::Value value) { vars_[value] = {}; }
 
     // Whether the value is `op`, in the block in hand. Swallowing one from elsewhere might move work into a loop.
     bool is_near(ir::Value value, ir::Op op) const { return in.is(value, op) && value >= block_start_; }
