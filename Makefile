@@ -54,7 +54,7 @@ ELSEWHERE := $(call named,analysis/gradient_sources cli/run_command cli/stats co
     codegen/select_early codegen/select_shader codegen/spill codegen/trace \
     ir/interpreter/% ir/parser ir/printer ir/text/% ir/verifier launch/% llvm/bitcode/% llvm/shaders lower/shader \
     mc/assembler mc/check_shader mc/clover mc/decoder mc/disassembler mc/elf_reader mc/gfd mc/gx2_% mc/interface \
-    mc/parse_% mc/printer mc/scanner mc/syntax opt/reduce sim/% stats/%)
+    mc/parse_% mc/printer mc/scanner mc/syntax opt/cycles opt/reduce sim/% stats/%)
 # What runs once for a file or a kernel, or seldom, is built for size. That keeps the binary within 3 MB.
 COMPACT := $(filter-out $(call named,codegen/spill ir/text/%n_parser ir/text/operand_parser ir/text/tokens \
     llvm/bitcode/b% llvm/bitcode/value_table mc/decoder mc/parse_alu mc/printer mc/scanner sim/%),$(ELSEWHERE)) \

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "codegen/liveness.h"
+#include "codegen/sequence.h"
 #include "support/disjoint_sets.h"
 #include "support/padded_table.h"
 #include "support/sort.h"
@@ -36,7 +37,7 @@ public:
         pin_export_operands();
         rename();
         for (const Block block : f_.blocks.ids()) hoist_copies(block);
-        for (BlockCode& code : f_.blocks) sequence_copies(code);
+        sequence_copies(f_);
     }
 
 private:
@@ -188,49 +189,11 @@ private:
         }
     }
 
-    // A variable is written once all the copies that read it are made. A cycle is opened through a new variable.
-    void sequence_copies(BlockCode& code) {
-        std::vector<Copy> copies = std::exchange(code.copies, {});
-        if (copies.empty()) return;
-        pending_.resize(f_.variables.size());
-        for (uint32_t i = 0; i < copies.size(); ++i) {
-            pending_[copies[i].to].writer = i;
-            if (const Var from = copies[i].from.var()) ++pending_[from].readers;
-        }
-        std::vector<Inst> moves;
-        Var saved, stand_in;
-        const auto unwind = [&](Var to) {
-            while (to && pending_[to].writer && pending_[to].readers == 0) {
-                const Operand from = copies[*std::exchange(pending_[to].writer, {})].from;
-                const bool was_saved = saved && from.var() == saved;
-                moves.push_back(Inst::move(to, was_saved ? Operand::of(stand_in) : from));
-                to = was_saved ? Var{} : from.var();
-                if (to) --pending_[to].readers;
-            }
-        };
-        for (const Copy& copy : copies) unwind(copy.to);
-        for (const Copy& copy : copies) {
-            if (!pending_[copy.to].writer) continue;
-            saved = copy.to;
-            stand_in = f_.variables.add({});
-            moves.push_back(Inst::move(stand_in, Operand::of(saved)));
-            pending_[saved].readers = 0;
-            unwind(saved);
-        }
-        code.insts.insert(code.insts.end() - (code.successors[1] ? 1 : 0), moves.begin(), moves.end());
-    }
-
-    struct Pending {
-        std::optional<uint32_t> writer;
-        uint32_t readers = 0;
-    };
-
     Function& f_;
     DisjointSets<Var> webs_;
     PaddedTable<Var, WebId> web_of_;
     IdVector<WebId, Segments> segments_;
     IdVector<Block, uint32_t> starts_;
-    IdVector<Var, Pending> pending_;
 };
 
 }  // namespace
