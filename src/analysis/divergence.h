@@ -1,4 +1,5 @@
-// Finds the blocks that some lanes of a wavefront may run while others do not.
+// Finds the blocks that some lanes of a wavefront may run while others do not. It follows the masks of the
+// structured code, as gradients must; uniformity.h judges values by the paths of single lanes.
 #pragma once
 
 #include "ir/function.h"

@@ -14,8 +14,6 @@ struct Linear {
 
     std::array<Term, 6> terms;  // oldest first; the unused ones are absent, and last
     uint32_t constant = 0;
-
-    bool is_constant() const { return !terms[0].variable; }
 };
 
 Linear linear_form(const ir::Function& function, ir::Value value);

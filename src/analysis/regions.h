@@ -13,7 +13,7 @@ using Region = Id<struct RegionTag>;
 
 class Regions {
 public:
-    Regions(const ir::Function& kernel);
+    explicit Regions(const ir::Function& kernel);
 
     size_t size() const { return contents_.size(); }
     Region of(ir::Value pointer) const {

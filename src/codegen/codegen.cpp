@@ -109,7 +109,7 @@ void check_stack(const isa::Kernel& kernel, const isa::Chip& chip) {
 void generate(const ir::Function& lowered, const Options& options, Stopwatch& stopwatch, isa::Kernel& kernel) {
     const uint32_t gprs = options.max_gprs - options.array_rows;
     Budget budget{static_cast<int>(4 * std::min(gprs, wanted_gprs)), static_cast<int>(4 * gprs) + clause_temporaries};
-    if (options.is_hasty && try_generate(lowered, options, {0, 0, true}, stopwatch, kernel))
+    if (options.keeps_order && try_generate(lowered, options, {0, 0, true}, stopwatch, kernel))
         return check_stack(kernel, options.chip);
     const size_t trace_size = options.trace ? options.trace->size() : 0;
     while (!try_generate(lowered, options, budget, stopwatch, kernel)) {

@@ -17,7 +17,7 @@ struct Options {
     uint32_t scratch_rows = 0;  // elements of scratch, likewise
     Direction direction = Direction::both;
     std::string* trace = nullptr;  // takes the scheduler's trace
-    bool is_hasty = false;         // instructions keep their order, if the registers allow it
+    bool keeps_order = false;      // nothing is scheduled, if the registers allow it
 };
 
 // Fills in the kernel's program, and its resources except for the LDS.

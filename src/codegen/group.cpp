@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "codegen/find_or_add.h"
+
 namespace terac::codegen {
 namespace {
 
@@ -26,15 +28,6 @@ Channels slots_of(const Member& member) {
 
 bool can_go_anywhere(const Member& member) {
     return member.shape == Member::Shape::single && member.channels == any_channel;
-}
-
-// The place of `wanted` among the first `count`, to which it is added if it is new; `taken.size()` if they are full.
-template <size_t size>
-size_t find_or_add(std::array<uint32_t, size>& taken, uint8_t& count, uint32_t wanted) {
-    size_t place = 0;
-    while (place < count && taken[place] != wanted) ++place;
-    if (place == count && place < size) taken[count++] = wanted;
-    return place;
 }
 
 }  // namespace

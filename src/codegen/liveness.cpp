@@ -130,10 +130,11 @@ Liveness::Liveness(const Function& function, const std::function<bool(Var)>& is_
         ins.end(var);
         outs.end(var);
     }
-    for (Runs* runs : {&ins, &outs}) {
-        if (!function.selector) break;
-        for (const Block block : function.blocks.ids()) runs->add(block);
-        runs->end(function.selector);
+    if (function.selector) {
+        for (Runs* runs : {&ins, &outs}) {
+            for (const Block block : function.blocks.ids()) runs->add(block);
+            runs->end(function.selector);
+        }
     }
     in_ = std::move(ins).by_block(function.blocks.size());
     out_ = std::move(outs).by_block(function.blocks.size());

@@ -278,7 +278,7 @@ private:
 
 }  // namespace
 
-Packed room_for(const Function& function) {
+Packed reserve_packed(const Function& function) {
     Packed packed;
     size_t size = 0;
     for (const BlockCode& code : function.blocks) size += code.insts.size();
@@ -291,7 +291,7 @@ Packed room_for(const Function& function) {
 }
 
 Packed pack(Function& function, const Liveness& liveness, const isa::Chip& chip, int budget) {
-    Packed packed = room_for(function);
+    Packed packed = reserve_packed(function);
     Packer packer(function, chip, budget, packed);
     for (const Step& step : function.steps)
         if (step.kind == Step::Kind::code) packer.pack_block(step.block, liveness);

@@ -14,7 +14,7 @@ Packed pack(Function& function, const Liveness& liveness, const isa::Chip& chip,
 // For -O0: fills each group with the next instructions as they come, and needs no graph.
 Packed pack_in_order(Function& function, const isa::Chip& chip);
 
-// What both start from.
-Packed room_for(const Function& function);
+// What both start from: an empty program with room for the function.
+Packed reserve_packed(const Function& function);
 
 }  // namespace terac::codegen

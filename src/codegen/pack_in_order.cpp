@@ -1,3 +1,4 @@
+// The packer of -O0. An instruction joins the open group unless it needs one of its results or does not fit.
 #include "codegen/clause_writer.h"
 #include "codegen/pack.h"
 #include "support/padded_table.h"
@@ -92,7 +93,7 @@ private:
 }  // namespace
 
 Packed pack_in_order(Function& function, const isa::Chip& chip) {
-    Packed packed = room_for(function);
+    Packed packed = reserve_packed(function);
     InOrderPacker packer(function, chip, packed);
     for (const Step& step : function.steps)
         if (step.kind == Step::Kind::code) packer.pack_block(step.block);

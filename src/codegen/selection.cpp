@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/gradient_sources.h"
+#include "codegen/find_or_add.h"
 #include "support/bits.h"
 
 namespace terac::codegen {
@@ -205,12 +206,9 @@ Operand Selection::in_register(Operand operand, Channels channels) {
 void Selection::fit_constants(Inst& inst) {
     std::array<uint32_t, 2> halves;
     std::array<uint32_t, 4> literals;
-    size_t half_count = 0, literal_count = 0;
-    const auto admit = [](auto& taken, size_t& count, uint32_t wanted) {
-        if (std::find(taken.begin(), taken.begin() + count, wanted) != taken.begin() + count) return true;
-        if (count == taken.size()) return false;
-        taken[count++] = wanted;
-        return true;
+    uint8_t half_count = 0, literal_count = 0;
+    const auto admit = [](auto& taken, uint8_t& count, uint32_t wanted) {
+        return find_or_add(taken, count, wanted) < taken.size();
     };
     for (unsigned i = 0; i < inst.source_count; ++i) {
         Operand& source = inst.source_array[i];

@@ -1,6 +1,4 @@
 // The part of the ClauseWriter that only shaders and images need.
-#include <algorithm>
-
 #include "codegen/clause_writer.h"
 #include "support/bits.h"
 

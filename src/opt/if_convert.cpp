@@ -15,19 +15,19 @@ using namespace ir;
 constexpr uint32_t max_arm_cost = 16;
 constexpr uint32_t too_costly = 1 << 20;
 
+// Whether something that is not arithmetic becomes a mere operand, as a load of an implicit argument does.
+bool is_free(const Function& function, Value value) {
+    const Op op = function[value].op;
+    if (op != Op::load) return op == Op::result || op == Op::symbol || op == Op::implicit || is_given(op);
+    const Address address = function.address(value);
+    return function[value].space == Space::argument && !address.index && function.is(address.base, Op::implicit);
+}
+
 // About how many instructions it becomes.
 uint32_t cost_of(const Function& function, Value value) {
     const Inst& inst = function[value];
     if (inst.op == Op::dot) return 4;
-    if (!is_arithmetic(inst.op)) {
-        const bool is_argument = inst.op == Op::load && inst.space == Space::argument &&
-                                 !function.address(value).index &&
-                                 (function.is(function.address(value).base, Op::implicit));
-        return is_argument || inst.op == Op::result || inst.op == Op::symbol || inst.op == Op::implicit ||
-                       is_given(inst.op)
-                   ? 0
-                   : too_costly;
-    }
+    if (!is_arithmetic(inst.op)) return is_free(function, value) ? 0 : too_costly;
     const Type widest = std::max(inst.type, function.type(function.operand(value, 0)),
                                  [](Type a, Type b) { return a.bits() < b.bits(); });
     const bool is_wide = widest.bits() > 32;
@@ -49,9 +49,8 @@ uint32_t cost_of(const Function& function, Value value) {
     case Op::sin:
     case Op::cos: return is_wide ? too_costly : 5;
     default:
-        return !is_wide                                                                        ? 1
-               : (shape >= Shape::float1 && shape <= Shape::float3) || shape == Shape::convert ? too_costly
-                                                                                               : 4;
+        if (!is_wide) return 1;
+        return (shape >= Shape::float1 && shape <= Shape::float3) || shape == Shape::convert ? too_costly : 4;
     }
 }
 

@@ -19,7 +19,7 @@ constexpr uint32_t max_carried_in = 16;  // values moved out of one loop and use
 constexpr uint32_t max_stranded = 6;     // values that stay live because their users were put off
 constexpr uint32_t max_early = 32;       // values computed before their blocks
 constexpr uint32_t max_distance = 16;    // in blocks
-constexpr uint32_t max_refusals = 48;
+constexpr uint32_t max_refusals = 48;    // values that one block turns down
 // An arm that is this short, beside one that is much longer, is taken to be the usual case, as in a range reduction.
 constexpr uint32_t max_usual_arm = 40;
 constexpr uint32_t min_rare_ratio = 3;
@@ -70,7 +70,7 @@ private:
     struct BlockFacts {
         uint32_t size = 0;          // live instructions
         uint32_t conditions = 0;    // about how many stand between it and the entry
-        uint32_t loop_edges = 0;    // headers up to this block, and with it
+        uint32_t headers = 0;       // up to this block, and with it
         uint32_t carried_in = 0;    // of a header
         uint32_t early_values = 0;  // that are due here
         bool is_usual = false;
@@ -86,7 +86,7 @@ private:
         uint32_t headers = 0;
         for (const Block block : f_.blocks()) {
             BlockFacts& facts = blocks_[block];
-            facts.loop_edges = headers += f_[block].is_header ? 1 : 0;
+            facts.headers = headers += f_[block].is_header ? 1 : 0;
             for (const Value value : f_.body(block)) facts.size += f_.uses().is_live(value) ? 1 : 0;
             if (block == entry_block) continue;
             const Block above = f_[block].dominator, loop = loops_.innermost(above);
@@ -155,7 +155,7 @@ private:
             } else {
                 if (latest > block) {
                     const bool is_near = latest.index() - block.index() <= max_distance &&
-                                         blocks_[latest].loop_edges == blocks_[block].loop_edges &&
+                                         blocks_[latest].headers == blocks_[block].headers &&
                                          loops_.innermost(latest) == loops_.innermost(block);
                     if (is_near && stranded + stranded_by(value, block) <= static_cast<int>(max_stranded)) {
                         stranded += stranded_by(value, block);

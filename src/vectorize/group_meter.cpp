@@ -22,6 +22,12 @@ Demand of_access(const Function& function, Value access) {
     }
 }
 
+// The groups for instructions with these demands in all, `depth` being their critical path.
+float groups_for(const Demand& total, const isa::Chip& chip) {
+    const float by_units = std::max({total.slots / (fill * static_cast<float>(chip.slots())), total.trans, total.lds});
+    return std::max(total.depth, by_units) + interference * std::min(total.depth, by_units);
+}
+
 }  // namespace
 
 Demand demand_of(const Function& function, Value inst, const isa::Chip& chip) {
@@ -64,11 +70,6 @@ Demand demand_of(const Function& function, Value inst, const isa::Chip& chip) {
     case Op::fptoui: return with_trans(1, 0, 1, 1);
     default: return is_long ? Demand{2, 4} : Demand{1, 1};
     }
-}
-
-float groups_for(const Demand& total, const isa::Chip& chip) {
-    const float by_units = std::max({total.slots / (fill * static_cast<float>(chip.slots())), total.trans, total.lds});
-    return std::max(total.depth, by_units) + interference * std::min(total.depth, by_units);
 }
 
 // The ALU or the fetch unit is the bound, or else the latencies that the resident wavefronts are too few to hide.

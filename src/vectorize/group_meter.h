@@ -19,9 +19,6 @@ struct Demand {
 
 Demand demand_of(const ir::Function& function, ir::Value inst, const isa::Chip& chip);
 
-// The groups for instructions with these demands in all, `depth` being their critical path.
-float groups_for(const Demand& total, const isa::Chip& chip);
-
 struct Cost {
     float groups = 0, fetches = 0, clauses = 0, branches = 0;
 

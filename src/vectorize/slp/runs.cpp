@@ -1,7 +1,6 @@
 #include "vectorize/slp/runs.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "analysis/chunks.h"
 #include "support/sort.h"
