@@ -38,7 +38,8 @@ Value ByteRow::word(uint32_t offset, uint32_t size) {
 Value ByteRow::element(uint32_t offset, Type type) {
     if (type.bits() <= 32) return out_.resize(word(offset, type.bytes()), Type::integer(type.bits()));
     const Value low = word(offset, 4);
-    return out_.emit(Op::pack, low, word(offset + 4, type.bytes() - 4));
+    const Value high = word(offset + 4, type.bytes() - 4);
+    return out_.resize(out_.emit(Op::pack, low, high), Type::integer(type.bits()));
 }
 
 }  // namespace terac::lower

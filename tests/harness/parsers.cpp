@@ -189,7 +189,7 @@ struct Program {
 const Program& program_for(std::string_view launch, bool is_scene) {
     static const std::map<std::string, std::string> files = own_files(".tir");
     static std::map<std::string, Program> programs;
-    std::string path(launch.substr(0, launch.find('\n')).substr(std::min<size_t>(2, launch.find('\n'))));
+    std::string path(launch.starts_with("# ") ? launch.substr(2, launch.find('\n') - 2) : "");
     if (!files.contains(path)) path = is_scene ? "examples/lit.tir" : "examples/axpy.tir";
     if (programs.contains(path)) return programs.at(path);
     Sources sources;
@@ -220,7 +220,7 @@ void use_launch(Trial& trial, const Source& input) {
         return;
     // The program's positions are not among these sources, so they get room.
     trial.sources.add("program", std::string(1 << 14, '\n'));
-    if (input.bytes().size() < 2 || has_large_buffer(input.bytes())) return;
+    if (has_large_buffer(input.bytes())) return;
     if (launch::is_scene(input)) {
         const launch::Scene scene = launch::parse_scene(input);
         trial.verdict.is_read = true;

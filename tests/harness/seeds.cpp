@@ -6,7 +6,9 @@
 #include "driver/compile.h"
 #include "driver/front_end.h"
 #include "harness/process.h"
+#include "ir/parser.h"
 #include "ir/printer.h"
+#include "ir/spelling.h"
 #include "mc/disassembler.h"
 #include "mc/elf.h"
 #include "mc/gfd.h"
@@ -14,6 +16,8 @@
 
 namespace terac::harness {
 namespace {
+
+constexpr size_t max_seed_code = 8192;  // in bytes; larger objects take time and show nothing new
 
 std::string as_string(const mc::Bytes& bytes) { return {bytes.begin(), bytes.end()}; }
 
@@ -40,6 +44,33 @@ std::string without_comments(std::string text) {
     return text;
 }
 
+// Only what a kernel reaches is compiled, so each function of a file without one gets a kernel that calls it.
+std::string with_kernels(std::string text) {
+    Sources sources;
+    const ir::Module module = ir::parse(sources.add("seed.tir", text));
+    if (std::ranges::any_of(module.functions, [](const ir::Function& f) { return f.signature.is_entry(); }))
+        return text;
+    for (const ir::Function& function : module.functions) {
+        const ir::Signature& callee = function.signature;
+        std::string parameters, arguments, results, stores;
+        for (size_t i = 0; i < callee.parameters.size(); ++i) {
+            append(parameters, ", a", i, ": ", ir::name_of(callee.parameters[i].type));
+            append(arguments, i == 0 ? "a" : ", a", i);
+        }
+        for (size_t i = 0; i < callee.results.size(); ++i) {
+            append(results, 'r', i, i + 1 == callee.results.size() ? " = " : ", ");
+            const ir::Type type = callee.results[i];
+            const bool is_whole = type.bits() == 32 || type.bits() == 64;
+            if (!is_whole) append(stores, 'w', i, " = zext i64 r", i, '\n');
+            append(stores, "store ", is_whole ? ir::name_of(type) : "i64", " [out + ", 8 * i,
+                   is_whole ? "], r" : "], w", i, '\n');
+        }
+        append(text, "kernel run_", callee.name, "(out: global", parameters, ") {\n", results, "call ", callee.name,
+               '(', arguments, ")\n", stores, "return\n}\n");
+    }
+    return text;
+}
+
 // Each source that compiles, for each of these chips in turn, and written by `write`.
 template <class Write>
 std::vector<std::string> compiled_seeds(std::span<const std::string_view> chips, Write write) {
@@ -47,14 +78,14 @@ std::vector<std::string> compiled_seeds(std::span<const std::string_view> chips,
     Sources sources;
     for (const char* extension : {".tir", ".ll"}) {
         for (const auto& [path, text] : own_files(extension)) {
-            const Source& source = sources.add(path, text);
             unless_refused([&] {
+                const Source& source = sources.add(path, path.ends_with(".tir") ? with_kernels(text) : text);
                 const isa::Chip* chip = isa::find_chip(chips[seeds.size() % chips.size()]);
                 const ir::Module module = driver::read_module(source);
                 const bool is_shader = module.functions.back().signature.is_shader();
                 mc::Object object = compile(module, is_shader || chip->runs_kernels() ? chip : nullptr);
                 object.position = source.whole();
-                if (!object.functions.empty()) seeds.push_back(write(object));
+                if (!object.functions.empty() && object.text.size() < max_seed_code) seeds.push_back(write(object));
             });
         }
     }
@@ -91,7 +122,10 @@ std::map<std::string, std::string> own_files(std::string_view extension) {
 
 std::vector<std::string> tir_seeds() {
     std::vector<std::string> seeds;
-    for (const std::string& text : own_texts({".tir"})) seeds.push_back(without_comments(text));
+    for (const std::string& text : own_texts({".tir"})) {
+        seeds.push_back(without_comments(text));
+        unless_refused([&] { seeds.back() = with_kernels(seeds.back()); });
+    }
     Sources sources;
     for (const auto& [path, text] : own_files(".ll"))
         unless_refused([&] { seeds.push_back(ir::print(driver::read_module(sources.add(path, text)))); });
