@@ -6,6 +6,7 @@
 #include "driver/job.h"
 #include "mc/scanner.h"
 #include "support/escape.h"
+#include "support/letters.h"
 #include "support/nearest.h"
 #include "support/text.h"
 

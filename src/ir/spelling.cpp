@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "support/letters.h"
 #include "support/text.h"
 
 namespace terac::ir {
@@ -15,7 +16,7 @@ std::string spelled(std::string_view name) {
         if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\')
             out += letter;
         else
-            append(out, "\\x", concat(Hex{static_cast<uint8_t>(letter), 2}).substr(2));
+            append(out, "\\x", hex_digits(letter));
     }
     return out + '"';
 }

@@ -10,6 +10,7 @@
 #include "ir/op.h"
 #include "ir/type.h"
 #include "support/escape.h"
+#include "support/letters.h"
 
 namespace terac::ir {
 
@@ -35,7 +36,6 @@ std::string spelled(std::string_view name);
 std::string name_of(Type type);
 std::optional<Type> type_named(std::string_view name);
 
-constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool starts_name(char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' || letter == '%' ||
            letter == '$' || letter == '@' || !is_ascii(letter);

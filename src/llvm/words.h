@@ -7,11 +7,11 @@
 #include <span>
 #include <string_view>
 
+#include "support/letters.h"
 #include "support/name_table.h"
 
 namespace terac::llvm {
 
-constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_lower(char letter) { return letter >= 'a' && letter <= 'z'; }
 
 // Six bits for each letter that a word may hold, and 0 for the rest. No keyword has a capital, so those share a code.

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "support/bits.h"
+#include "support/letters.h"
 #include "support/nearest.h"
 
 namespace terac::mc {
@@ -43,7 +44,7 @@ std::string quoted(std::string_view name) {
         if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\') {
             out += letter;
         } else {
-            append(out, '\\', concat(Hex{static_cast<uint8_t>(letter), 2}).substr(2));
+            append(out, '\\', hex_digits(letter));
         }
     }
     return out + '"';

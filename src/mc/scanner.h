@@ -12,12 +12,12 @@
 
 #include "mc/syntax.h"
 #include "support/escape.h"
+#include "support/letters.h"
 #include "support/source.h"
 #include "support/text.h"
 
 namespace terac::mc {
 
-constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool starts_word(char letter) {
     return (upper(letter) >= 'A' && upper(letter) <= 'Z') || letter == '_' || !is_ascii(letter);
 }

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "support/letters.h"
 #include "support/text.h"
 
 namespace terac {
@@ -31,8 +32,6 @@ Character first_character(std::string_view text) {
 }
 
 bool is_control(uint32_t code) { return code < ' ' || (code >= 0x7F && code < 0xA0); }
-
-std::string hex_digits(uint32_t number, unsigned digits) { return concat(Hex{number, digits}).substr(2); }
 
 }  // namespace
 

@@ -6,8 +6,6 @@
 
 namespace terac {
 
-constexpr bool is_ascii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
-
 // With its quotes. JSON holds only Unicode, so a byte that is no part of valid UTF-8 becomes U+FFFD.
 std::string json_string(std::string_view text);
 

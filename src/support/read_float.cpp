@@ -8,12 +8,11 @@
 #include <cstdlib>
 #include <limits>
 
+#include "support/letters.h"
 #include "support/text.h"
 
 namespace terac {
 namespace {
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // Steps over a word of lower-case letters, which the text may have in either case.
 bool skip(const char*& at, const char* last, std::string_view word) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/escape.h"
+#include "support/letters.h"
 #include "support/text.h"
 
 namespace terac {
@@ -20,8 +21,7 @@ std::string readable(std::string_view message) {
                       readable(message.substr(message.size() - max_message / 2)));
     std::string text;
     for (const char letter : message)
-        is_control(letter) ? append(text, "\\x", concat(Hex{static_cast<uint8_t>(letter), 2}).substr(2))
-                           : append(text, letter);
+        is_control(letter) ? append(text, "\\x", hex_digits(letter)) : append(text, letter);
     return text;
 }
 
