@@ -27,7 +27,7 @@ bool starts_like_listing(const Source& input) {
     const mc::Scanner scanner(input);
     const char first = scanner.peek();
     const std::string_view word = scanner.peek_word();
-    if (first == '.' || mc::is_digit(first) || (first >= 'A' && first <= 'Z')) return true;
+    if (first == '.' || is_digit(first) || (first >= 'A' && first <= 'Z')) return true;
     return !word.empty() &&
            (scanner.peek(word.size()) == ':' || mc::cf_op_named(word) || mc::memory_export_named(word));
 }

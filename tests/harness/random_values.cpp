@@ -121,7 +121,7 @@ ProgramWriter::Name ProgramWriter::integer_operation(Type type) {
     case 0:
     case 1: {
         const Name count = random_.one_in(3) ? variable(type) : concat(random_.below(type.bits()));
-        const Name bounded = ir::is_digit(count[0]) ? count : emit("urem", type, {count, concat(type.bits())});
+        const Name bounded = is_digit(count[0]) ? count : emit("urem", type, {count, concat(type.bits())});
         return emit(random_.among({"shl", "lshr", "ashr"}), type, {a, bounded});
     }
     case 2: return emit(random_.among({"smin", "smax", "umin", "umax"}), type, {a, operand(type)});
