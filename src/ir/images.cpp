@@ -64,7 +64,7 @@ Parameter opaque_parameter(Opaque kind) {
 }
 
 Texel evaluate_image_access(Op op, BoundImage& bound, std::span<const Datum> operands) {
-    const auto fail = [](std::string message) { throw Error({}, std::move(message)); };
+    const auto fail = [](std::string_view message) { throw Error({}, message); };
     Image& image = bound.image;
     if (bound.is_written != (op == Op::image_store))
         fail(concat("this image is only ", bound.is_written ? "written" : "read"));

@@ -65,8 +65,8 @@ public:
     Fill take_fill(ElementType type, size_t count, uint64_t seed);
 
     Position position(std::string_view word) const { return source_.at(std::to_address(word.begin())); }
-    [[noreturn]] void fail(std::string_view word, std::string message, std::string note = {}) const {
-        throw Error(position(word), std::move(message), std::move(note));
+    [[noreturn]] void fail(std::string_view word, std::string_view message, std::string_view note = {}) const {
+        throw Error(position(word), message, note);
     }
 
 private:

@@ -47,7 +47,7 @@ private:
 
     // The parts, and their bytes: assembler.cpp.
     void read_listing();
-    [[noreturn]] void refuse(std::string message) const { throw Error(directive_, std::move(message)); }
+    [[noreturn]] void refuse(std::string_view message) const { throw Error(directive_, message); }
     uint32_t here() const { return static_cast<uint32_t>(object_.text.size()); }
     void claim(const std::string& name, Position position);
     void open_kernel(std::string name, Position position, Stage stage = Stage::kernel);

@@ -269,9 +269,8 @@ Object read_gfd(const Source& file, std::vector<Diagnostic>& warnings) {
 }
 
 GfdShader gfd_shader(const Object& object, const Function& function) {
-    const auto refuse = [&](const std::string& why, std::string remedy = {}) {
-        throw Error(object.position, concat("'", function.name, "' cannot go in a .gsh file: ", why),
-                    std::move(remedy));
+    const auto refuse = [&](const std::string& why, std::string_view remedy = {}) {
+        throw Error(object.position, concat("'", function.name, "' cannot go in a .gsh file: ", why), remedy);
     };
     if (function.stage == Stage::kernel) refuse("it is no vertex or pixel shader");
     if (object.chip != &wii_u_chip())

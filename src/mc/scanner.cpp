@@ -92,13 +92,13 @@ std::vector<std::string_view> Scanner::take_settings(Position end) {
     return taken;
 }
 
-void Scanner::expected(std::string_view what, std::string note) const {
+void Scanner::expected(std::string_view what, std::string_view note) const {
     if (at_end()) fail("expected ", what, ", and the file ends");
     constexpr size_t most_shown = 40;
     const std::string_view word = peek_word();
     source_.refuse_odd_space(word);
     if (!word.empty())
-        throw Error(position(), concat("expected ", what, ", not '", word.substr(0, most_shown), "'"), std::move(note));
+        throw Error(position(), concat("expected ", what, ", not '", word.substr(0, most_shown), "'"), note);
     if (*at_ < ' ' || *at_ > '~') fail("expected ", what, ", not the byte ", Hex{static_cast<uint8_t>(*at_), 2});
     fail("expected ", what, ", not '", *at_, "'");
 }

@@ -109,7 +109,7 @@ public:
     [[noreturn]] void fail(const Parts&... parts) const {
         throw Error(position(), concat(parts...));
     }
-    [[noreturn]] void expected(std::string_view what, std::string note = {}) const;
+    [[noreturn]] void expected(std::string_view what, std::string_view note = {}) const;
 
 private:
     enum class Gap : uint8_t { space, line, blank_line };

@@ -64,11 +64,11 @@ std::vector<Datum> Interpreter::read_arguments(const Signature& signature) {
     return arguments;
 }
 
-void Interpreter::fail(std::string message) {
+void Interpreter::fail(std::string_view message) {
     const auto triple = [](const Grid::Size& id) { return concat('(', id[0], ", ", id[1], ", ", id[2], ')'); };
     const std::string who = shader_ ? concat(stage_names[static_cast<size_t>(shader_->stage)], ' ', item_.number)
                                     : concat("work-item ", triple(item_.id), " of group ", triple(group_));
-    throw Error((*f_)[frame().next].position, std::move(message), concat("in '", f_->signature.name, "', ", who));
+    throw Error((*f_)[frame().next].position, message, concat("in '", f_->signature.name, "', ", who));
 }
 
 void Interpreter::enter(const Function& function, std::span<const Datum> arguments) {

@@ -65,7 +65,7 @@ private:
 
     // Calls, branches and the loop over instructions: control.cpp.
     std::vector<Datum> read_arguments(const Signature& signature);
-    [[noreturn]] void fail(std::string message);
+    [[noreturn]] void fail(std::string_view message);
     void enter(const Function& function, std::span<const Datum> arguments);
     void leave(Value inst);
     void follow(uint32_t side);

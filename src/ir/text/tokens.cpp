@@ -110,8 +110,8 @@ const char* Tokens::end_of_quoted(const char* start) const {
     }
 }
 
-void Tokens::fail(const Token& token, std::string message, std::string note) const {
-    throw Error(position(token), std::move(message), std::move(note));
+void Tokens::fail(const Token& token, std::string_view message, std::string_view note) const {
+    throw Error(position(token), message, note);
 }
 
 void Tokens::fail_expected(std::string_view what) const {

@@ -63,7 +63,7 @@ public:
     uint32_t offset();
 
     Position position(const Token& token) const { return source_.at(std::to_address(token.text.begin())); }
-    [[noreturn]] void fail(const Token& token, std::string message, std::string note = {}) const;
+    [[noreturn]] void fail(const Token& token, std::string_view message, std::string_view note = {}) const;
     [[noreturn]] void fail_expected(std::string_view what) const;
 
 private:

@@ -59,9 +59,7 @@ std::vector<uint8_t> components_named(std::string_view letters) {
     return components;
 }
 
-void VectorMath::fail(std::string message, std::string note) const {
-    in_.fail(at_, std::move(message), std::move(note));
-}
+void VectorMath::fail(std::string_view message, std::string_view note) const { in_.fail(at_, message, note); }
 
 // A shader's division need not be right for huge divisors, which would cost three more instructions.
 Value VectorMath::emit(Op op, Type type, Value a, Value b, Value c) {

@@ -36,7 +36,7 @@ public:
     VectorMath(Builder& builder, const Tokens& tokens, const Token& at, bool is_live)
         : out(builder), in_(tokens), at_(at), is_live_(is_live) {}
 
-    [[noreturn]] void fail(std::string message, std::string note = {}) const;
+    [[noreturn]] void fail(std::string_view message, std::string_view note = {}) const;
 
     Vector number(float value);
     Vector integer(uint32_t value);
