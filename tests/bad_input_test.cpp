@@ -117,6 +117,12 @@ TEST_CASE("what the fuzzer found in sources") {
         return concat("define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {\n", body, "ret void\n}\n");
     };
     expect("llvm", llvm("store i32 %n, ptr addrspace(1) %p, align 2147483648\n"), "");
+    expect("llvm", R"(define amdgpu_vs void @v(<4 x float> inreg %p) {
+        %a = call <4 x float> @llvm.r600.txb(<4 x float> %p, i32 0, i32 0, i32 0, i32 20, i32 1, i32 1, i32 1, i32 1, i32 1)
+        ret void
+    }
+    declare <4 x float> @llvm.r600.txb(<4 x float>, i32, i32, i32, i32, i32, i32, i32, i32, i32))",
+           "needs the gradients that only a pixel shader has");
     expect("tir", "kernel \"\"() {\nreturn\n}\n", ":1:8: error: a kernel or a shader needs a name");
     expect("llvm", "define amdgpu_kernel void @\"a\\00\"() {\nret void\n}\n", "the name 'a\\x00' holds a zero byte");
     expect("tir", "kernel k(\"a\\x00\": i32) {\nreturn\n}\n", "holds a zero byte");

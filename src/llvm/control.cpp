@@ -1,6 +1,7 @@
 // A function's parameters, blocks, phis and terminators.
 #include <algorithm>
 
+#include "ir/graphics.h"
 #include "ir/switch.h"
 #include "llvm/function_translator.h"
 
@@ -64,6 +65,7 @@ ir::Function FunctionTranslator::run() && {
         here_ = here_ + 1;
     }
     module_.grow(out_.function().insts().size() + passed_ / 10, position_);
+    if (out_.signature().is_shader()) ir::check_graphics(out_.function());
     return std::move(out_).finish();
 }
 
