@@ -70,8 +70,8 @@ std::string graphics_fault(const Function& function, Value value) {
 void check_graphics(const Function& function) {
     for (const Value value : function.insts())
         if (is_graphics(function[value].op))
-            if (std::string fault = graphics_fault(function, value); !fault.empty())
-                throw Error(function[value].position, std::move(fault));
+            if (const std::string fault = graphics_fault(function, value); !fault.empty())
+                throw Error(function[value].position, fault);
 }
 
 }  // namespace terac::ir

@@ -137,7 +137,7 @@ private:
     void give(const Integer& integer) { give(integer.leaves()); }
 
     void locate(const Instruction& instruction) { out_.locate(position_ = instruction.position); }
-    [[noreturn]] void fail(const std::string& message, std::string remedy = {}) const;
+    [[noreturn]] void fail(const std::string& message, std::string_view remedy = {}) const;
     void require_room() const;
     void require_type(TypeId actual, TypeId wanted) const {
         if (actual != wanted) refuse_type(actual, wanted);

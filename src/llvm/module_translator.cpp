@@ -201,8 +201,8 @@ ir::Symbol ModuleTranslator::symbol(GlobalId variable, Position use) {
     if (symbol) return symbol;
     const Global& global = linker.globals[variable];
     const bool is_local = global.address_space == static_cast<uint64_t>(AddressSpace::local);
-    const auto refuse = [&](std::string_view why, std::string remedy) {
-        throw Error(use, concat('\'', global.name, "' ", why), std::move(remedy));
+    const auto refuse = [&](std::string_view why, std::string_view remedy) {
+        throw Error(use, concat('\'', global.name, "' ", why), remedy);
     };
     if (global.is_function())
         refuse("has its address taken, and this GPU cannot call through a pointer", "call the function by its name");

@@ -30,8 +30,8 @@ void FunctionTranslator::require_room() const {
     llvm::require_room(module_.size() + out_.function().insts().size() + (leaves_.size() + passed_) / 10, position_);
 }
 
-void FunctionTranslator::fail(const std::string& message, std::string remedy) const {
-    throw Error(position_, message, std::move(remedy));
+void FunctionTranslator::fail(const std::string& message, std::string_view remedy) const {
+    throw Error(position_, message, remedy);
 }
 
 void FunctionTranslator::refuse_type(TypeId actual, TypeId wanted) const {

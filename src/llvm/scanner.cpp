@@ -120,17 +120,17 @@ void Scanner::skip_to(const char* stops) {
 
 void Scanner::skip_line() { move_to(line_end(at_)); }
 
-void Scanner::fail(const std::string& message, std::string remedy) const {
-    throw Error(position(), message, std::move(remedy));
+void Scanner::fail(const std::string& message, std::string_view remedy) const {
+    throw Error(position(), message, remedy);
 }
 
-void Scanner::expected(std::string_view what, std::string remedy) const {
+void Scanner::expected(std::string_view what, std::string_view remedy) const {
     constexpr size_t max_shown = 40;
     const auto byte = static_cast<uint8_t>(*at_);
     if (at_end()) fail(concat("expected ", what, ", but the text ends here"));
     if (byte <= ' ' || byte > '~') fail(concat("expected ", what, ", not the byte ", Hex{byte, 2}));
     const std::string_view found(at_, std::clamp<size_t>(peek_word().text.size(), 1, max_shown));
-    fail(concat("expected ", what, ", not '", found, '\''), std::move(remedy));
+    fail(concat("expected ", what, ", not '", found, '\''), remedy);
 }
 
 void Scanner::missing(char mark) const { expected(concat('\'', mark, '\'')); }

@@ -105,8 +105,8 @@ public:
     // To the next line, whatever is still open.
     void skip_line();
 
-    [[noreturn]] void fail(const std::string& message, std::string remedy = {}) const;
-    [[noreturn]] void expected(std::string_view what, std::string remedy = {}) const;
+    [[noreturn]] void fail(const std::string& message, std::string_view remedy = {}) const;
+    [[noreturn]] void expected(std::string_view what, std::string_view remedy = {}) const;
 
 private:
     static const char* after_blanks(const char* letter);

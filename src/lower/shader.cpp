@@ -100,8 +100,8 @@ public:
     ReadSettler(const Function& shader, const Tables& tables) : Rewriter(shader), tables_(tables) {}
 
 private:
-    [[noreturn]] void refuse(Value inst, std::string_view what, std::string note = {}) const {
-        throw Error(in[inst].position, concat("a shader cannot ", what), std::move(note));
+    [[noreturn]] void refuse(Value inst, std::string_view what, std::string_view note = {}) const {
+        throw Error(in[inst].position, concat("a shader cannot ", what), note);
     }
 
     void rewrite(Value value) override {

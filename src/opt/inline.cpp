@@ -92,11 +92,11 @@ private:
                "rewrite the recursion as a loop");
     }
 
-    [[noreturn]] void refuse(const Inst& call, std::string message, std::string_view remedy) const {
+    [[noreturn]] void refuse(const Inst& call, std::string_view message, std::string_view remedy) const {
         std::vector<std::string_view> chain(path_.size());
         std::ranges::transform(path_, chain.begin(),
                                [&](Visit visit) -> std::string_view { return name(visit.function); });
-        throw Error(call.position, std::move(message), concat(describe_calls(chain), "; ", remedy));
+        throw Error(call.position, message, concat(describe_calls(chain), "; ", remedy));
     }
 
     const Module& module_;

@@ -40,7 +40,7 @@ class Keywords {
 public:
     constexpr explicit Keywords(const Named<Value> (&rows)[count]) : rows_(std::to_array(rows)) {
         buckets_.fill(vacant);
-        for (uint16_t row = 0; row < count; ++row) bucket_of(buckets_, rows[row].name) = row;
+        for (size_t row = 0; row < count; ++row) bucket_of(buckets_, rows[row].name) = static_cast<uint16_t>(row);
     }
 
     constexpr const Value* find(std::string_view name) const {

@@ -40,7 +40,7 @@ class TextPart {
 public:
     template <class Part>
     explicit TextPart(const Part& part)
-        : part_(&part),
+        : part_(static_cast<const void*>(&part)),
           append_([](std::string& out, const void* erased) { append_part(out, *static_cast<const Part*>(erased)); }) {}
     explicit TextPart(const char* text)
         : part_(text),
