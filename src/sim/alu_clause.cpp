@@ -101,7 +101,7 @@ private:
         const auto is_member = [&](const AluInst& other) {
             return other.op == inst.op && slot_of(other) - first < size;
         };
-        if (std::ranges::count_if(insts_, is_member) != size) {
+        if (std::cmp_not_equal(std::ranges::count_if(insts_, is_member), size)) {
             wave_.fault(concat(info(inst.op).name, " must fill ", size, " slots"));
         }
         return {first, size};

@@ -110,7 +110,8 @@ private:
                                        : input.role == varying ? UINT8_MAX
                                                                : 1,
                                        is_alike);
-        require(std::ranges::count_if(interface_.inputs, is_alike) < max_varyings, "is one varying too many");
+        require(std::cmp_less(std::ranges::count_if(interface_.inputs, is_alike), max_varyings),
+                "is one varying too many");
         if (input.role == varying) read_interpolation(input);
         interface_.inputs.push_back(std::move(input));
     }

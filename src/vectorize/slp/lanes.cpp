@@ -42,9 +42,9 @@ std::optional<Lane> as_operation(const Function& function, Value value, Op op) {
     if (!x) return {};
 
     // The sign bit is its own negation, and a negative factor where a shift's is positive, so nsw does not survive it.
-    const auto converted = [&, x = x](uint64_t constant, uint64_t factor_or_addend, Flags kept) {
+    const auto converted = [&, operand = x](uint64_t constant, uint64_t factor_or_addend, Flags kept) {
         if (factor_or_addend != type.sign_bit()) kept = kept | Flags::no_signed_wrap;
-        return Lane{value, Lane::Fit::converted, op, {x}, constant & type.mask(), inst.flags & kept};
+        return Lane{value, Lane::Fit::converted, op, {operand}, constant & type.mask(), inst.flags & kept};
     };
     const auto is = [&](Op from, Op to) { return inst.op == from && op == to; };
     if (const auto identity = identity_of(op, type); identity && identity_of(inst.op, type) == k)
