@@ -46,9 +46,9 @@ private:
     };
 
     // glibc gives large blocks back to the system when they are freed, and the next pass must fault them in again. Once
-    // it has seen a block of some size freed, it keeps the smaller ones.
+    // it has seen a block of some size freed, up to 32 MiB, it keeps the smaller ones.
     static void keep_large_blocks() {
-        void* volatile const block = std::malloc(size_t{16} << 20);
+        void* volatile const block = std::malloc(size_t{31} << 20);
         std::free(block);
     }
 

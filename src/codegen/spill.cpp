@@ -11,6 +11,8 @@
 namespace terac::codegen {
 namespace {
 
+constexpr size_t large_block = 1024;  // instructions
+
 // Next uses that lie beyond a block's instructions.
 constexpr uint32_t in_register_at_end = UINT32_MAX - 2, in_scratch_at_end = UINT32_MAX - 1, never = UINT32_MAX;
 
@@ -219,6 +221,8 @@ private:
             if (!states_[var].is_banished || block == Block(0)) hold(var, var, false);
         evict_finished();
 
+        // Room that is never touched costs nothing, and growing would copy the block.
+        if (f_.blocks[block].insts.size() > large_block) out_.reserve(3 * f_.blocks[block].insts.size());
         uint32_t now = 0;
         for (Inst inst : f_.blocks[block].insts) {
             if (inst.kind == Kind::predicate) restore_residents(block, now);

@@ -116,7 +116,14 @@ Value& Builder::bucket_of(const Inst& inst, const Operands& operands) {
             return bucket;
 }
 
-Value& Builder::hashed(const Inst& inst, const Operands& operands) {
+// A variable that meets many constants, as in a switch, uses their seats.
+Value& Builder::place_elsewhere(const Inst& inst, const Operands& operands) {
+    if (const Value constant = is_constant(operands[1]) ? operands[1] : operands[0]; is_constant(constant)) {
+        const size_t index = constant.index() - first_constant.index();
+        if (index >= constant_seats_.size())
+            constant_seats_.resize(std::max(function_.constants_.size(), 2 * index + 32));
+        if (Value& seat = constant_seats_[index]; !seat || is_twin(seat, inst, operands)) return seat;
+    }
     if (hashed_count_ * 2 >= buckets_.size()) {
         const size_t size = std::max(buckets_.size() * 4, std::bit_ceil(function_.insts_.capacity() / 2));
         for (const Value old : std::exchange(buckets_, std::vector<Value>(size)))
@@ -133,7 +140,7 @@ Value& Builder::hashed(const Inst& inst, const Operands& operands) {
 Value Builder::number(const Inst& inst, const Operands& operands) {
     const Value latest = latest_of(operands);
     const bool has_seat = is_variable(latest) && (!seats_[latest] || is_twin(seats_[latest], inst, operands));
-    Value& known = has_seat ? seats_[latest] : hashed(inst, operands);
+    Value& known = has_seat ? seats_[latest] : place_elsewhere(inst, operands);
     if (known && dominates_here(known)) {
         Flags& flags = function_.insts_[known].flags;
         flags = flags & inst.flags;

@@ -119,7 +119,7 @@ private:
     bool is_twin(Value other, const Inst& inst, const Operands& operands) const;
     bool dominates_here(Value value) const;
     Value& bucket_of(const Inst& inst, const Operands& operands);
-    Value& hashed(const Inst& inst, const Operands& operands);
+    Value& place_elsewhere(const Inst& inst, const Operands& operands);
 
     Function function_;
     Position position_;
@@ -130,9 +130,10 @@ private:
     std::vector<Type> param_types_;
     // Before its label is begun, the argument that all edges agree on, if any; afterwards, what stands for it.
     std::vector<Value> param_values_;
-    // Each variable has a seat for one instruction whose latest operand it is. Only the rest are hashed.
+    // Each variable has a seat for one instruction whose latest operand it is, and each constant for one that
+    // found no such seat. Only the rest are hashed.
     IdVector<Value, Value> seats_;
-    std::vector<Value> buckets_;
+    std::vector<Value> constant_seats_, buckets_;
     size_t hashed_count_ = 0;
 };
 
