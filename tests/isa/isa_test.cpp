@@ -117,6 +117,7 @@ TEST_CASE("a whole work-group's registers fit one SIMD") {
     CHECK(find_chip("cedar")->max_gprs(256) == 30);
     CHECK(find_chip("cypress")->max_gprs(129) == 80);
     CHECK(find_chip("cypress")->max_gprs(64) == 119);
+    CHECK(find_chip("cypress")->max_gprs(UINT32_MAX) == 0);
     CHECK(resident_wavefronts(2) == 32);
     CHECK(resident_wavefronts(41) == 6);
 }
