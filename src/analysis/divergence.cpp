@@ -45,8 +45,8 @@ private:
         if (diverges) mark(blocks_, block.index());
         for (const Edge edge : f_.incoming(block)) {
             const bool is_chosen = blocks_.contains(edge.from.index()) || splits(edge.from);
-            for (uint32_t i = 0; i < f_[block].param_count; ++i)
-                if (is_chosen || varies(f_.arguments(edge)[i])) mark(values_, f_.params(block)[i].index());
+            for (const Value param : f_.params(block))
+                if (is_chosen || varies(f_.argument(edge, param))) mark(values_, param.index());
         }
         for (const Value value : f_.body(block))
             if (diverges || f_.is(value, Op::input) || is_access(f_[value].op) ||

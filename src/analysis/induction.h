@@ -21,9 +21,7 @@ struct SimpleLoop {
     bool defines(ir::Value value) const { return value >= first && value < end; }
     size_t place(ir::Value inst) const { return inst.index() - first.index(); }
     // What a parameter of the header is in the next iteration.
-    ir::Value next(const ir::Function& function, ir::Value param) const {
-        return function.arguments(back)[place(param)];
-    }
+    ir::Value next(const ir::Function& function, ir::Value param) const { return function.argument(back, param); }
 };
 
 std::optional<SimpleLoop> simple_loop(const ir::Function& function, ir::Block header);

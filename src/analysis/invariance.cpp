@@ -8,7 +8,7 @@ Invariance::Invariance(const Function& function, const Loops& loops) : loops_(lo
     for (const Block block : function.blocks()) {
         const Block loop = loops.innermost(block);
         if (!loop) continue;
-        for (const Value value : IdRange(function[block].first, function[block].end)) {
+        for (const Value value : function.insts(block)) {
             const Op op = function[value].op;
             if (is_given(op)) continue;
             Block& deepest = homes_[value];

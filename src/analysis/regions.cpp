@@ -29,10 +29,10 @@ Regions::Regions(const Function& kernel)
             return contents_.add({});
         case Op::param: {
             const Block block(inst.immediate);
-            const size_t index = value.index() - kernel[block].first.index();
-            for (const Edge edge : kernel.incoming(block)) mixed.emplace_back(value, kernel.arguments(edge)[index]);
+            for (const Edge edge : kernel.incoming(block)) mixed.emplace_back(value, kernel.argument(edge, value));
             if (block != entry_block) return contents_.add({});
-            const bool is_alone = inst.type.space() != Space::global || kernel.signature.parameters[index].is_restrict;
+            const bool is_alone =
+                inst.type.space() != Space::global || kernel.signature.parameters[value.index()].is_restrict;
             return is_alone ? contents_.add({.buffer = true}) : unknown(Space::global);
         }
         default: return unknown(inst.type.space());

@@ -17,7 +17,7 @@ constexpr unsigned max_sweeps = 8;
 Uniformity::Uniformity(const Function& kernel)
     : f_(kernel), loops_(kernel), entries_(kernel.insts().size()), has_fork_(kernel.blocks().size()) {
     for (const Block block : f_.blocks())
-        for (const Value inst : IdRange(f_[block].first, f_[block].end)) entries_[inst].block = block;
+        for (const Value inst : f_.insts(block)) entries_[inst].block = block;
     for (unsigned sweeps = 1; !has_given_up_ && sweep(); ++sweeps) has_given_up_ = sweeps == max_sweeps;
 }
 
@@ -40,16 +40,14 @@ bool Uniformity::diverges(Value inst, Block block, Block latest_fork) const {
     // Lanes that parted since the dominator may come in by different edges, as they may by several backward ones.
     const std::span<const Edge> edges = f_.incoming(block);
     const bool may_mix = f_[block].is_header ? edges.size() > 2 : latest_fork && latest_fork >= f_[block].dominator;
-    return may_mix || std::ranges::any_of(edges, [&](Edge edge) {
-               return is_divergent(f_.arguments(edge)[inst.index() - f_[block].first.index()]);
-           });
+    return may_mix || std::ranges::any_of(edges, [&](Edge edge) { return is_divergent(f_.argument(edge, inst)); });
 }
 
 bool Uniformity::sweep() {
     bool has_changed = false;
     Block latest_fork;
     for (const Block block : f_.blocks()) {
-        for (const Value inst : IdRange(f_[block].first, f_[block].end))
+        for (const Value inst : f_.insts(block))
             if (!entries_[inst].is_divergent && diverges(inst, block, latest_fork))
                 has_changed = entries_[inst].is_divergent = true;
         if (!entries_[f_.terminator(block)].is_divergent) continue;

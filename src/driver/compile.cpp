@@ -56,7 +56,7 @@ Result inline_calls(const ir::Function& function, Context& context) {
     const uint32_t max_work_group = context.target.arguments.signature.max_work_group;
     const ir::Signature& signature = function.signature;
     Result kernel;
-    if (function.contains(ir::Op::call) || signature.is_shader() || signature.max_work_group != max_work_group) {
+    if (function.contains<ir::Op::call>() || signature.is_shader() || signature.max_work_group != max_work_group) {
         kernel = opt::inline_calls(context.target.module, context.kernel);
         kernel->signature.max_work_group = max_work_group;
     }
@@ -198,19 +198,6 @@ std::vector<std::string_view> optional_pass_names() {
     for (const Pass& pass : passes)
         if (pass.level > 0) names.push_back(pass.name);
     return names;
-}
-
-ir::Function with_whole_quads(const ir::Module& module, ir::FunctionId shader) {
-    ir::Function function = opt::inline_calls(module, shader);
-    check_graphics(function);
-    const auto take = [&](Result result) {
-        if (result) function = std::move(*result);
-    };
-    if (function.signature.stage != Stage::pixel) return function;
-    take(opt::make_reducible(function));
-    take(opt::promote_allocas(function));
-    take(lower::hoist_gradients(function));
-    return function;
 }
 
 isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log) {

@@ -33,10 +33,6 @@ std::vector<std::string_view> pass_names();
 // Those that -O0 leaves out.
 std::vector<std::string_view> optional_pass_names();
 
-// A shader as the interpreter should take it: with its gradients where the compiled code has them, outside divergent
-// branches. Nothing else is lowered.
-ir::Function with_whole_quads(const ir::Module& module, ir::FunctionId shader);
-
 // The result has passed the checker. What the options ask to have printed is appended to `log`, even on an error.
 isa::Module compile(const ir::Module& module, const CompileOptions& options, std::string& log);
 

@@ -104,8 +104,12 @@ public:
     bool is_defined() const { return !blocks_.empty(); }
     // Whether a cycle can be entered at two places. Such a function is fit only to be interpreted or made reducible.
     bool is_irreducible() const { return irreducible_; }
-    // Whether it has such an instruction, live or dead. It keeps no record of arithmetic.
-    bool contains(Op op) const { return ops_[static_cast<size_t>(op)]; }
+    // Whether it has such an instruction, live or dead. No record is kept of arithmetic, which is most of the work.
+    template <Op op>
+        requires(!is_arithmetic(op))
+    bool contains() const {
+        return ops_[static_cast<size_t>(op)];
+    }
     const Uses& uses() const { return uses_; }
 
     const Inst& operator[](Value variable) const { return insts_[variable]; }
@@ -140,6 +144,7 @@ public:
         return element(access).bytes() * (inst.op == Op::store ? inst.field_count - 2 : inst.results);
     }
 
+    IdRange<Value> insts(Block block) const { return {blocks_[block].first, blocks_[block].end}; }
     IdRange<Value> params(Block block) const { return {blocks_[block].first, body_start(block)}; }
     // Without the parameters and the terminator.
     IdRange<Value> body(Block block) const { return {body_start(block), terminator(block)}; }
@@ -157,6 +162,10 @@ public:
         const Values all = fields(terminator(edge.from));
         const uint32_t count = blocks_[target(edge)].param_count;
         return edge.side == 0 && blocks_[edge.from].targets[1] ? all.subspan(1, count) : all.last(count);
+    }
+    // What the edge gives to this parameter of its target.
+    Value argument(Edge edge, Value param) const {
+        return arguments(edge)[param.index() - blocks_[target(edge)].first.index()];
     }
 
     Signature signature;

@@ -41,6 +41,11 @@ bool Rewriter::enter(Block block) {
     return true;
 }
 
+void Rewriter::bind_params(Block block, Values values) {
+    for (const Value param : in.params(block))
+        if (uses.is_live(param)) bind(param, take(values));
+}
+
 void Rewriter::leave(Block block) {
     const Value inst = in.terminator(block);
     switch (in[inst].op) {

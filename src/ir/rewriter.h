@@ -47,6 +47,8 @@ protected:
                                 ? is_like(old, value)
                                 : false};
     }
+    // Makes new values stand for a block's live parameters, so that its body can be rewritten into the open block.
+    void bind_params(Block block, Values values);
     Value operand(Value inst, unsigned index) const { return map(in.operand(inst, index)); }
     Access access(Value inst) const;
     void copy(Value inst) { is_arithmetic(in[inst].op) ? copy_arithmetic(inst) : copy_other(inst); }

@@ -37,8 +37,7 @@ void Uses::visit(const Function& function, Value inst, Value sweep, std::vector<
     switch (function[inst].op) {
     case Op::param: {
         const Block block(function[inst].immediate);
-        for (const Edge edge : function.incoming(block))
-            mark(function.arguments(edge)[inst.index() - function[block].first.index()], one_use);
+        for (const Edge edge : function.incoming(block)) mark(function.argument(edge, inst), one_use);
         break;
     }
     case Op::result: mark(function.operand(inst, 0), 0); break;

@@ -62,7 +62,7 @@ private:
         at_ = info.first;
         require(info.first.index() == block_of_.size(), "its block does not follow the one before");
         block_of_.resize(info.end.index(), block);
-        for (const Value inst : IdRange<Value>(info.first, info.end)) {
+        for (const Value inst : f_.insts(block)) {
             at_ = inst;
             require((f_[inst].op == Op::param) == (inst < info.first + info.param_count), "parameters come first");
             require(is_terminator(f_[inst].op) == (inst == f_.terminator(block)), "a block ends at its terminator");

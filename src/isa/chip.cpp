@@ -74,8 +74,7 @@ const Chip* find(Key key, Member member) {
 
 unsigned Chip::max_gprs(unsigned work_group) const {
     const unsigned rows = is_cayman() ? gpr_rows : 240;  // Mesa's cap for kernels
-    // An object may claim any size, so this rounds up without adding to it.
-    return std::min(safe_gprs, rows / ((std::max(work_group, 1U) - 1) / wavefront + 1));
+    return std::min(safe_gprs, rows / divide_up(std::max(work_group, 1U), wavefront));
 }
 
 std::span<const Chip> chips() { return chip_table; }

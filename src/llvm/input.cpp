@@ -6,9 +6,17 @@
 
 namespace terac::llvm {
 
-// The base type sees through a typedef, and may come before or after the other.
-void Prototype::Parameter::note_source_type(std::string_view text) {
-    if (opaque_kind(source_type, {}) == Opaque::none) source_type = text;
+std::optional<Attachment> attachment_named(std::string_view name) {
+    if (name == "kernel_arg_type" || name == "kernel_arg_base_type") return Attachment::source_types;
+    if (name == "kernel_arg_access_qual") return Attachment::access;
+    if (name == "reqd_work_group_size") return Attachment::required_size;
+    return {};
+}
+
+void Prototype::Parameter::note(Attachment kind, std::string_view text) {
+    if (kind == Attachment::access) access = text;
+    // The base type sees through a typedef, and may come before or after the other.
+    if (kind == Attachment::source_types && opaque_kind(source_type, {}) == Opaque::none) source_type = text;
 }
 
 void Prototype::note_attribute(std::string_view key, std::string_view value) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <forward_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -195,6 +196,10 @@ struct Attributes {
     TypeId by_reference;
 };
 
+// The kinds of metadata that terac reads on a kernel. The first two hold a string for each parameter.
+enum class Attachment : uint8_t { source_types, access, required_size };
+std::optional<Attachment> attachment_named(std::string_view name);
+
 struct Prototype {
     struct Parameter {
         TypeId type;
@@ -202,7 +207,7 @@ struct Prototype {
         std::string_view name;
         std::string_view source_type, access;  // of a kernel's, as clang's metadata has them
 
-        void note_source_type(std::string_view text);
+        void note(Attachment kind, std::string_view text);
     };
 
     TypeId result;

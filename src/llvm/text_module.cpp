@@ -218,38 +218,32 @@ void TextParser::parse_string_attribute(Prototype& prototype) {
 }
 
 void TextParser::parse_attachment(Prototype& prototype) {
-    if (in_.accept("kernel_arg_type") || in_.accept("kernel_arg_base_type"))
-        return parse_argument_strings(prototype, true);
-    if (in_.accept("kernel_arg_access_qual")) return parse_argument_strings(prototype, false);
-    if (in_.accept("reqd_work_group_size")) {
-        const char* const next = enter_definition('!', metadata_);
-        in_.expect('!');
-        for (uint32_t& size : prototype.required_size) {
-            in_.expect(&size == prototype.required_size.data() ? '{' : ',');
-            in_.expect("i32");
-            size = static_cast<uint32_t>(in_.number());
-        }
-        return in_.move_to(next);
-    }
-    // The nodes come last, so one that is missing shows that the file was cut short.
-    if (is_word_letter(in_.peek())) in_.skip_name();
-    if (in_.peek() == '!' && is_digit(in_.peek_second())) in_.move_to(enter_definition('!', metadata_));
-}
-
-void TextParser::parse_argument_strings(Prototype& prototype, bool are_types) {
+    const std::optional<Attachment> kind = is_word_letter(in_.peek()) ? attachment_named(in_.name()) : std::nullopt;
+    if (!kind && (in_.peek() != '!' || !is_digit(in_.peek_second()))) return;
+    // Any other node is looked up too: the nodes come last, so one that is missing shows that the file was cut short.
     const char* const next = enter_definition('!', metadata_);
-    in_.expect('!');
-    in_.expect('{');
-    for (Prototype::Parameter& parameter : prototype.parameters) {
-        if (!in_.accept('!')) break;
-        if (are_types) {
-            parameter.note_source_type(in_.string());
-        } else {
-            parameter.access = in_.string();
-        }
-        in_.accept(',');
+    if (kind) {
+        in_.expect('!');
+        in_.expect('{');
+        *kind == Attachment::required_size ? parse_required_size(prototype) : parse_argument_strings(*kind, prototype);
     }
     in_.move_to(next);
+}
+
+void TextParser::parse_required_size(Prototype& prototype) {
+    for (uint32_t& size : prototype.required_size) {
+        if (&size != prototype.required_size.data()) in_.expect(',');
+        in_.expect("i32");
+        size = static_cast<uint32_t>(in_.number());
+    }
+}
+
+void TextParser::parse_argument_strings(Attachment kind, Prototype& prototype) {
+    for (Prototype::Parameter& parameter : prototype.parameters) {
+        if (!in_.accept('!')) break;
+        parameter.note(kind, in_.string());
+        in_.accept(',');
+    }
 }
 
 TypeId TextParser::read_type(GlobalId variable) {

@@ -56,7 +56,8 @@ private:
     void parse_kernel_attributes(const Extent& extent, Prototype& prototype);
     void parse_attachment(Prototype& prototype);
     void parse_string_attribute(Prototype& prototype);
-    void parse_argument_strings(Prototype& prototype, bool are_types);
+    void parse_required_size(Prototype& prototype);
+    void parse_argument_strings(Attachment kind, Prototype& prototype);
     const char* enter_definition(char mark, Symbols<const char*>& definitions);
 
     // text_values.cpp

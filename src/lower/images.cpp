@@ -66,8 +66,7 @@ private:
             if (is_constant(value) || blocks_of_params_[value] == entry_block) {
                 found.insert(value);
             } else if (const Block block = blocks_of_params_[value]) {
-                for (const Edge edge : in.incoming(block))
-                    pending.push_back(in.arguments(edge)[value.index() - in[block].first.index()]);
+                for (const Edge edge : in.incoming(block)) pending.push_back(in.argument(edge, value));
             } else if (in.is(value, Op::select) || in.is(value, Op::bitcast)) {
                 const Values fields = in.fields(value).subspan(in.is(value, Op::select) ? 1 : 0);
                 pending.insert(pending.end(), fields.begin(), fields.end());
@@ -217,8 +216,8 @@ private:
 }  // namespace
 
 std::optional<Function> lower_images(const Function& kernel) {
-    for (const Op op : {Op::image_sample, Op::image_load, Op::image_store})
-        if (kernel.contains(op)) return ImageLowering(kernel).run();
+    if (kernel.contains<Op::image_sample>() || kernel.contains<Op::image_load>() || kernel.contains<Op::image_store>())
+        return ImageLowering(kernel).run();
     return {};
 }
 

@@ -164,9 +164,7 @@ private:
     }
 
     Outcome speculate(const Way& way) {
-        Values arguments = way.arguments;
-        for (const Value param : in.params(way.target))
-            if (uses.is_live(param)) bind(param, take(arguments));
+        bind_params(way.target, way.arguments);
         rewrite_body(way.target);
         const Outcome outcome = outcome_of(way.target);
         return plans_[way.target].follower ? speculate(outcome.ways[0]) : outcome;

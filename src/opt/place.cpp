@@ -4,7 +4,8 @@
 
 #include "analysis/invariance.h"
 #include "analysis/timing.h"
-#include "ir/rewriter.h"
+#include "ir/dominators.h"
+#include "ir/move.h"
 #include "support/bit_set.h"
 #include "support/groups.h"
 
@@ -38,7 +39,7 @@ public:
           blocks_(function.blocks().size()) {}
 
     // The values of each block, or nothing if all stay where they are.
-    std::optional<Groups<Block, Value>> run() {
+    std::optional<Bodies> run() {
         survey();
         for (const Block block : f_.blocks().reversed()) find_latest(block);
         link();
@@ -279,31 +280,12 @@ private:
     uint32_t early_count_ = 0;
 };
 
-class Mover : public Rewriter {
-public:
-    using Rewriter::Rewriter;
-
-    std::optional<Function> move(unsigned slots) {
-        bodies_ = Placer(in, slots).run();
-        return bodies_ ? std::optional(run()) : std::nullopt;
-    }
-
-private:
-    void rewrite_body(Block block) override {
-        for (const Value value : (*bodies_)[block]) {
-            out.locate(in[value].position);
-            if (!in.is(value, Op::result)) copy(value);
-        }
-    }
-
-    std::optional<Groups<Block, Value>> bodies_;
-};
-
 }  // namespace
 
 std::optional<Function> place_values(const Function& function, unsigned slots) {
     if (function.blocks().size() == 1) return {};
-    return Mover(function).move(slots);
+    const std::optional<Bodies> bodies = Placer(function, slots).run();
+    return bodies ? std::optional(move_insts(function, *bodies)) : std::nullopt;
 }
 
 }  // namespace terac::opt

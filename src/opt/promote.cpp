@@ -241,7 +241,7 @@ private:
 
 std::optional<Function> promote_allocas(const Function& function) {
     std::optional<Function> result;
-    bool goes_on = function.contains(Op::alloca);
+    bool goes_on = function.contains<Op::alloca>();
     for (unsigned round = 0; round < max_rounds && goes_on; ++round) {
         Promoter promoter(result ? *result : function);
         if (!promoter.has_work()) break;

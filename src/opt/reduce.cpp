@@ -86,7 +86,7 @@ private:
         };
         for (const Value param : in_.params(entry_block)) variables_[param].value = param;
         for (const Block block : in_.blocks()) {
-            for (const Value inst : IdRange<Value>(in_[block].first, in_[block].end)) {
+            for (const Value inst : in_.insts(block)) {
                 const bool is_alloca = in_[inst].op == Op::alloca;
                 out_.locate(in_[inst].position);
                 variables_[inst].home = is_alloca ? entry_block : block;

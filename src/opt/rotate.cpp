@@ -62,8 +62,7 @@ private:
     }
 
     void test(Edge stay, Values arguments, Label again, Label done) {
-        for (const Value param : in.params(stay.from))
-            if (uses.is_live(param)) bind(param, take(arguments));
+        bind_params(stay.from, arguments);
         rewrite_body(stay.from);
         std::vector<Value> values(varying_.size());
         std::ranges::transform(varying_, values.begin(), [&](Value old) { return map(old); });

@@ -41,8 +41,7 @@ private:
     }
 
     void copy_iteration(const analysis::SimpleLoop& loop, Values arguments) {
-        for (const Value param : in.params(loop.header))
-            if (uses.is_live(param)) bind(param, take(arguments));
+        bind_params(loop.header, arguments);
         for (const Block block : loop.blocks()) {
             const bool is_reached = block == loop.header || Rewriter::enter(block);
             forget_label(block);

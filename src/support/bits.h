@@ -17,9 +17,10 @@ constexpr int64_t sign_extend(uint64_t value, unsigned bits) {
     return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
+// Right for any value that a file may claim, as nothing is added before dividing.
 template <std::unsigned_integral T>
 constexpr T divide_up(T value, std::type_identity_t<T> divisor) {
-    return (value + divisor - 1) / divisor;
+    return value / divisor + (value % divisor != 0);
 }
 
 template <std::unsigned_integral T>

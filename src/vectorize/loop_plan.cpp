@@ -92,8 +92,7 @@ private:
             for (const Value param : f_.params(block)) {
                 if (!f_.uses().is_live(param)) continue;
                 if (block == loop_.header) plan_.params.push_back(param);
-                for (const Edge edge : f_.incoming(block))
-                    use(f_.arguments(edge)[param.index() - f_[block].first.index()], param);
+                for (const Edge edge : f_.incoming(block)) use(f_.argument(edge, param), param);
             }
             for (const Value inst : f_.body(block))
                 if (f_.uses().is_live(inst) && f_[inst].op != Op::result)
@@ -151,8 +150,7 @@ private:
         plan_[block].is_single = leader == block ? has_single_edges : plan_[leader].is_single;
         for (const Value param : f_.params(block)) {
             plan_[param].is_single = has_single_edges;
-            for (const Edge edge : f_.incoming(block))
-                inherit(param, f_.arguments(edge)[param.index() - f_[block].first.index()]);
+            for (const Edge edge : f_.incoming(block)) inherit(param, f_.argument(edge, param));
         }
     }
 

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "driver/compile.h"
 #include "harness/random.h"
+#include "ir/graphics.h"
 #include "ir/interpreter.h"
+#include "lower/gradients.h"
+#include "opt/inline.h"
+#include "opt/promote.h"
+#include "opt/reduce.h"
 #include "sim/loader.h"
 #include "support/text.h"
 
@@ -98,6 +102,21 @@ bool agree(const Vec4& actual, const Vec4& wanted, unsigned k, Scalar scalar, fl
            ((std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= tolerance * std::max(1.0F, std::abs(b)));
 }
 
+// A shader as the interpreter should take it: with its gradients where the compiled code has them, outside divergent
+// branches. Nothing else is lowered.
+ir::Function with_whole_quads(const ir::Module& module, ir::FunctionId shader) {
+    ir::Function function = opt::inline_calls(module, shader);
+    ir::check_graphics(function);
+    const auto take = [&](std::optional<ir::Function> result) {
+        if (result) function = std::move(*result);
+    };
+    if (function.signature.stage != Stage::pixel) return function;
+    take(opt::make_reducible(function));
+    take(opt::promote_allocas(function));
+    take(lower::hoist_gradients(function));
+    return function;
+}
+
 }  // namespace
 
 std::pair<Bindings, Batch> random_inputs(Stage stage, const Interface& interface) {
@@ -111,7 +130,7 @@ std::pair<Bindings, Batch> random_inputs(Stage stage, const Interface& interface
 
 Shading::Shading(const ir::Module& module, ir::FunctionId shader) : signature_(module.functions[shader].signature) {
     std::tie(bindings_, batch_) = random_inputs(signature_.stage, signature_.interface);
-    wanted_ = ir::interpret(module, driver::with_whole_quads(module, shader), bindings_, batch_);
+    wanted_ = ir::interpret(module, with_whole_quads(module, shader), bindings_, batch_);
 }
 
 sim::Counts Shading::require_agreement(const mc::Object& object, float tolerance) const {

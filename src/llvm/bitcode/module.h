@@ -46,9 +46,6 @@ public:
     MetadataTable metadata;
 
 private:
-    // The kinds of metadata that terac reads on a kernel.
-    enum class Attachment : uint8_t { source_types, access, required_size };
-
     // module.cpp
     void find_top_blocks();
     void list_module();

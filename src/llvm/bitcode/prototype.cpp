@@ -63,15 +63,10 @@ void Module::name_parameters(Block names, Prototype& prototype) {
 }
 
 void Module::load_metadata_kinds() {
-    constexpr std::pair<std::string_view, Attachment> known[] = {{"kernel_arg_type", Attachment::source_types},
-                                                                 {"kernel_arg_base_type", Attachment::source_types},
-                                                                 {"kernel_arg_access_qual", Attachment::access},
-                                                                 {"reqd_work_group_size", Attachment::required_size}};
     for (Cursor record(stream, blocks_[block_id::metadata_kinds]); record.next_record();) {
         record.read();
         const uint64_t kind = record.take();
-        for (const auto& [name, attachment] : known)
-            if (name.size() == record.left() && name == text_of(record.rest())) metadata_kinds_[kind] = attachment;
+        if (const auto attachment = attachment_named(text_of(record.rest()))) metadata_kinds_[kind] = *attachment;
     }
 }
 
@@ -89,12 +84,8 @@ void Module::apply_attachment(Attachment kind, uint64_t node, Offset use, Protot
         }
         return;
     }
-    for (size_t i = 0; i < std::min(list.size(), prototype.parameters.size()) && list[i] != 0; ++i) {
-        const std::string_view text = metadata.string(list[i] - 1, use);
-        Prototype::Parameter& parameter = prototype.parameters[i];
-        if (kind == Attachment::source_types) parameter.note_source_type(text);
-        if (kind == Attachment::access) parameter.access = text;
-    }
+    for (size_t i = 0; i < std::min(list.size(), prototype.parameters.size()) && list[i] != 0; ++i)
+        prototype.parameters[i].note(kind, metadata.string(list[i] - 1, use));
 }
 
 }  // namespace terac::llvm::bitcode
