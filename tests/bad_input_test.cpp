@@ -170,6 +170,49 @@ TEST_CASE("the limits of .tir and of the compiler") {
         return concat('c', i, " = load.volatile i32 p\nbranch c", i, " != 0, h", 599 - i, ", e", i, "\ne", i, ":\n");
     };
     expect("tir", kernel(repeated(600, header) + repeated(600, latch)), "loops nest more than 511 deep");
+
+    // A row of blocks that can be walked either way, from either end.
+    const auto step = [](size_t i) {
+        return concat('b', i + 1, ":\nc", i, " = load.volatile i32 p\nbranch c", i, " != 0, b", i, ", b", i + 2, '\n');
+    };
+    expect("tir", kernel("branch n != 0, b1, b5000\n" + repeated(5000, step) + "b0:\nreturn\nb5001:\n"),
+           "cycles that have several entries nest too deeply");
+
+    // The refusal comes long before the limit, at which this would stand near line 80,000.
+    const auto division = [](size_t i) { return concat('a', i + 1, " = sdiv d, a", i, '\n'); };
+    const std::string divisions =
+        kernel("a0 = load i64 p\nd = load.volatile i64 p\n" + repeated(100'000, division) + "store i64 p, a100000\n");
+    try {
+        compiled(divisions);
+        FAIL("it compiled");
+    } catch (const Error& error) {
+        CHECK(error.diagnostic().message.ends_with("past 8000000 of the machine's"));
+        CHECK(error.diagnostic().position.index() < divisions.size() / 5);
+    }
+}
+
+TEST_CASE("a word is too long wherever it starts") {
+    constexpr size_t limit = 16 << 20;
+    for (const size_t start : {size_t{0}, size_t{1}, limit - 1, limit}) {
+        Sources sources;
+        const std::string longest = std::string(start, ' ') + std::string(limit, 'a');
+        CHECK_NOTHROW(sources.add("fits", longest + ",a").refuse_long_word());
+        CHECK_THROWS_WITH(sources.add("over", longest + 'a').refuse_long_word(), "this word is longer than 16 MiB");
+    }
+    for (const std::string_view parser : {"tir", "listing", "launch"})
+        expect(parser, "\n " + std::string(limit + 1, 'a'), ":2:2: error: this word is longer");
+}
+
+TEST_CASE("the checker records only so many faults, but an error of each program that has one") {
+    mc::Object object = assembled(".kernel a\n" + repeated(50'000, "NOP\n") + ".kernel b\nNOP\n");
+    for (const mc::Function& function : object.functions) {
+        isa::Program program = mc::decode_function(object, function);
+        for (isa::CfInst& inst : program.cf) inst.valid_pixel_mode = inst.whole_quad_mode = true;
+        mc::encode(program, *object.chip, std::span(object.text).subspan(function.offset));
+    }
+    const mc::Diagnostics faults = mc::check(object);
+    CHECK(faults.size() == 10'001);
+    CHECK(faults.back().message.starts_with("in 'b'"));
 }
 
 TEST_CASE("the limits of LLVM's text") {
@@ -187,6 +230,8 @@ TEST_CASE("the limits of listings") {
     expect("listing", repeated((1 << 20) + 1, ";$\n"), "more than 1048576 settings");
     expect("listing", repeated((1 << 18) + 1, [](size_t i) { return concat(".data d", i, '\n'); }),
            ":262145:1: error: an object has at most 262144 symbols");
+    expect("listing", repeated((1 << 20) + 1, [](size_t i) { return concat('l', i, ":\n"); }),
+           ":1048577:1: error: a program has at most 1048576 labels");
     const auto shader = [](size_t i, size_t row) {
         return concat(".pixel p", i, "\n; $UNIFORM_VARS[", row, "].name = a\nEXP_DONE: PIX0, R0\n");
     };
@@ -207,6 +252,8 @@ TEST_CASE("the limits of objects") {
     object = assembled(".arg a value\nNOP\n");
     object.functions[0].signature->arguments[0].offset = 0xFFFFFFFE;
     expect("elf", harness::elf_of(object), "the arguments take more than 1024 bytes");
+    object.functions[0].signature->arguments.resize((1 << 16) + 1);
+    expect("elf", harness::elf_of(object), "a kernel has more than 65536 arguments");
 }
 
 TEST_CASE("the limits of launches") {

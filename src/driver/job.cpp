@@ -51,10 +51,8 @@ void Job::report(std::span<const Diagnostic> diagnostics) {
     size_t errors = 0, warnings = 0;
     for (const Diagnostic& diagnostic : diagnostics)
         if (++(diagnostic.severity == Severity::error ? errors : warnings) <= max_shown) record(diagnostic);
-    if (std::max(warnings, errors) > max_shown) {
-        append(log, "terac: ", errors, " errors and ", warnings, " warnings; at most ", max_shown,
-               " of each are shown\n");
-    }
+    if (std::max(warnings, errors) > max_shown)
+        append(log, "terac: there is more; at most ", max_shown, " errors and ", max_shown, " warnings are shown\n");
     if (errors != 0) throw Failure{};
 }
 

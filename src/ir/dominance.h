@@ -7,8 +7,8 @@ namespace terac::ir {
 
 class Dominance {
 public:
-    // `order` has the reachable nodes, each after one of its predecessors. Queries are about those alone.
-    Dominance(const FlowGraph& graph, std::span<const uint32_t> order);
+    // Queries are about the reachable nodes alone.
+    explicit Dominance(const FlowGraph& graph);
 
     // The immediate dominator. The entry is its own.
     uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -18,13 +18,9 @@ public:
 
 private:
     struct Node {
-        uint32_t place = 0;  // in the order
         uint32_t parent = 0;
         uint32_t preorder = 0, subtree = 1;
     };
-
-    uint32_t meet(uint32_t a, uint32_t b) const;
-    void number(std::span<const uint32_t> order);
 
     std::vector<Node> nodes_;
 };

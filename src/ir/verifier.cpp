@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "ir/dominance.h"
 #include "ir/graphics.h"
@@ -29,9 +28,7 @@ public:
             for (const Block next : f_.successors(block)) graph.add_edge(next.index());
         }
         require(block_of_.size() == f_.insts().size(), "instructions follow the last block");
-        std::vector<uint32_t> order(graph.size());
-        std::iota(order.begin(), order.end(), 0);
-        const Dominance dominance(graph, order);
+        const Dominance dominance(graph);
 
         for (const Value inst : f_.insts()) check_operands(inst, dominance);
         for (const Block block : f_.blocks()) {

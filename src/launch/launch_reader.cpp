@@ -2,6 +2,7 @@
 
 #include "support/bits.h"
 #include "support/files.h"
+#include "support/letters.h"
 #include "support/text.h"
 
 namespace terac::launch {
@@ -19,10 +20,9 @@ constexpr std::string_view channel_type_names[] = {"snorm8",   "snorm16",     "u
                                                    "unorm555", "unorm101010", "i8",     "i16",     "i32",
                                                    "u8",       "u16",         "u32",    "f16",     "f32"};
 
-constexpr bool ends_word(char letter) {
-    return letter == ' ' || letter == '\t' || letter == ',' || letter == '#' || letter == '\\' || letter == '\r' ||
-           letter == '\n';
-}
+constexpr auto ends_word = [](char letter) {
+    return letter == ' ' || letter == '\t' || letter == ',' || letter == '#' || letter == '\\' || breaks_line(letter);
+};
 
 uint64_t splitmix64(uint64_t& state) {
     uint64_t z = state += 0x9E3779B97F4A7C15;
@@ -45,34 +45,35 @@ ElementType storage_of(ChannelType type) {
 }
 
 bool LaunchReader::next_item() {
-    while (at_end() && !text_.empty()) text_.remove_prefix(1);
+    while (at_end() && !text_.empty()) text_ = {std::ranges::find_if_not(text_, breaks_line), text_.end()};
     return !text_.empty();
 }
 
 bool LaunchReader::at_end() {
-    for (bool joined = false;; text_.remove_prefix(1)) {
-        if (text_.starts_with('#')) text_.remove_prefix(std::min(text_.find_first_of("\r\n"), text_.size()));
-        if (text_.starts_with("\r\n")) text_.remove_prefix(1);
-        if (text_.empty()) return true;
-        const char letter = text_.front();
-        if (letter == '\n' || letter == '\r') {
-            if (!std::exchange(joined, false)) return true;
-        } else if (letter == '\\') {
+    const char* at = text_.data();
+    const char* const end = at + text_.size();
+    for (bool joined = false; at != end; ++at) {
+        if (*at == ' ' || *at == '\t') continue;
+        if (*at == '#') {
+            at = std::find_if(at, end, breaks_line) - 1;
+        } else if (*at == '\\') {
             joined = true;
-        } else if (letter == ',') {
+        } else if (*at == ',') {
             // "1,5" and "1,000" may each be meant as one number.
-            if (text_.size() > 1 && text_[1] >= '0' && text_[1] <= '9') {
-                fail(text_, "a comma needs a space after it, and a decimal point is a '.'");
-            }
-        } else if (letter != ' ' && letter != '\t') {
-            return false;
+            if (is_digit(at[1])) fail({at, 1}, "a comma needs a space after it, and a decimal point is a '.'");
+        } else if (breaks_line(*at) && std::exchange(joined, false)) {
+            at += at[0] == '\r' && at[1] == '\n';
+        } else {
+            break;
         }
     }
+    text_ = {at, end};
+    return at == end || breaks_line(*at);
 }
 
 std::string_view LaunchReader::peek() {
     at_end();
-    return text_.substr(0, std::ranges::find_if(text_, ends_word) - text_.begin());
+    return {text_.begin(), std::ranges::find_if(text_, ends_word)};
 }
 
 std::string_view LaunchReader::take(std::string_view what) {
@@ -186,6 +187,7 @@ Fill LaunchReader::take_fill(ElementType type, size_t count, uint64_t seed) {
     const LaunchReader list = *this;
     size_t length = 0;
     do {
+        if (!repeats && length == count) fail(peek(), concat("the buffer has ", count, " elements, and the list more"));
         if (!accept("_")) take_element(type);
         ++length;
     } while (!at_end());

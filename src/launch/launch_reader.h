@@ -31,7 +31,7 @@ struct Elements {
 
 class LaunchReader {
 public:
-    explicit LaunchReader(const Source& source) : source_(source), text_(source.text()) {}
+    explicit LaunchReader(const Source& source) : source_(source), text_(source.text()) { source.refuse_long_word(); }
 
     bool next_item();
     bool at_end();

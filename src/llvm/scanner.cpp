@@ -49,7 +49,7 @@ const char* Scanner::after_blanks(const char* letter) {
 bool Scanner::at_line_start() const {
     const char* letter = at_;
     while (letter != source_.text().data() && (letter[-1] == ' ' || letter[-1] == '\t')) --letter;
-    return letter == source_.text().data() || letter[-1] == '\n' || letter[-1] == '\r';
+    return letter == source_.text().data() || breaks_line(letter[-1]);
 }
 
 const char* Scanner::after_name() const {

@@ -8,7 +8,7 @@
 #include "lower/arithmetic/elementary.h"
 #include "lower/arithmetic/integers.h"
 #include "lower/arithmetic/soft_float.h"
-#include "support/text.h"
+#include "lower/growth.h"
 
 namespace terac::lower {
 namespace {
@@ -22,9 +22,6 @@ using ir::Value;
 bool is_wide(Type type) { return type.bits() > 32; }
 bool is_legal(Type type) { return type.bits() == 32 || type.bits() == 1; }
 
-// One operation on doubles may take a thousand. No program has room for more than half of these.
-constexpr size_t max_lowered_insts = 8'000'000;
-
 class Splitter : public ir::Rewriter {
 public:
     Splitter(const ir::Function& function, const isa::Chip& chip)
@@ -32,6 +29,7 @@ public:
           chip_(chip),
           has_doubles_(chip.has(isa::Feature::fp64) && supports(chip, isa::AluOp::FMA_64)),
           equations_(out),
+          growth_(function),
           high_words_(function.insts().size()) {}
 
     std::optional<ir::Function> split() {
@@ -65,17 +63,15 @@ private:
     }
 
     void rewrite(Value inst) override {
-        const ir::Inst& old = in[inst];
-        if (!is_arithmetic(old.op)) {
+        if (!is_arithmetic(in[inst].op)) {
             rewrite_other(inst);
         } else if (is_instruction(inst)) {
             copy(inst);
         } else {
+            const size_t before = out.function().insts().size();
             equations_.clear();
             define(inst, lower(inst));
-            if (out.function().insts().size() > max_lowered_insts)
-                throw Error(old.position,
-                            concat("this takes the kernel past ", max_lowered_insts, " of the machine's operations"));
+            growth_.note(inst, before, out.function().insts().size());
         }
     }
 
@@ -330,6 +326,7 @@ private:
     const isa::Chip& chip_;
     const bool has_doubles_;
     Equations equations_;
+    Growth growth_;
     IdVector<Value, Value> high_words_;
 };
 

@@ -2,6 +2,7 @@
 #include "mc/assembler.h"
 
 #include <algorithm>
+
 #include "isa/usage.h"
 #include "mc/assembly.h"
 #include "mc/encoder.h"
@@ -52,6 +53,7 @@ Object Assembler::assemble() {
 }
 
 void Assembler::read_listing() {
+    listing_.refuse_long_word();
     if (scanner_.at_end()) throw Error(object_.position, "the listing is empty");
     while (!scanner_.at_end()) {
         if (scanner_.peek() == '.') {
@@ -165,7 +167,7 @@ void Assembler::encode_function(const Function& function, const Program& program
 }
 
 void Assembler::grow(size_t bytes) {
-    if (bytes > max_text_bytes - here()) refuse("the code and data are larger than 256 MiB");
+    require_text_fits(uint64_t{here()} + bytes, directive_);
     object_.text.resize(here() + bytes);
 }
 

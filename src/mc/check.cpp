@@ -13,6 +13,8 @@ namespace {
 using namespace isa;
 
 constexpr unsigned max_stack_size = 255;
+// Millions of faults would fill the memory, and nobody reads them.
+constexpr size_t max_diagnostics = 10'000;
 
 void check_registers(CheckContext& context, const Signature* signature) {
     const unsigned gprs = context.resources.gprs;
@@ -126,12 +128,14 @@ void CheckContext::need_service(bool is_declared, std::string_view service) {
         concat("this needs ", service, ", which the kernel does not declare"));
 }
 
-void CheckContext::add(Severity severity, std::string message) {
-    if (position) return out.push_back({severity, position, std::move(message)});
+void CheckContext::add(Severity severity, std::string message, std::string_view note) {
+    const bool is_first_error = severity == Severity::error && !std::exchange(has_error, true);
+    if (out.size() >= max_diagnostics && !is_first_error) return;
+    if (position) return out.push_back({severity, position, std::move(message), std::string(note)});
     std::string place = concat("in '", name, "'");
     if (cf) append(place, ", CF ", *cf);
     if (!item_kind.empty()) append(place, ", ", item_kind, ' ', item);
-    out.push_back({severity, whole, concat(place, ": ", message)});
+    out.push_back({severity, whole, concat(place, ": ", message), std::string(note)});
 }
 
 void check_function(const Program& program, const Function& function, const Chip& chip, Position position,

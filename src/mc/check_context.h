@@ -23,6 +23,7 @@ struct CheckContext {
     std::string_view item_kind;  // empty between clauses
     uint32_t item = 0;
     Position position;
+    bool has_error = false;
 
     void enter_cf(uint32_t index) {
         cf = index;
@@ -50,8 +51,8 @@ struct CheckContext {
     template <class... Parts>
     [[gnu::cold, gnu::noinline]] void error_unless_wii_u(const Parts&... parts) {
         if (!chip.has(isa::Feature::wii_u)) return error(parts...);
-        warn(parts...);
-        out.back().note = "AMD's manual forbids this, so the result is undefined; latte-assembler lets it pass";
+        add(Severity::warning, concat(parts...),
+            "AMD's manual forbids this, so the result is undefined; latte-assembler lets it pass");
     }
 
     // For what serves graphics, needs driver state that kernels lack, or is barely documented.
@@ -69,7 +70,7 @@ struct CheckContext {
     // A GPR that a fetch or an export names.
     void use_gpr(unsigned gpr);
     void need_service(bool is_declared, std::string_view service);
-    void add(Severity severity, std::string message);
+    void add(Severity severity, std::string message, std::string_view note = {});
 };
 
 // `extension` is the ALU_EXTENDED before the clause, or null.

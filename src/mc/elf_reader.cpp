@@ -15,6 +15,7 @@ namespace {
 
 // Names may overlap in their table, and many entries may use one, so a small file could else name gigabytes.
 constexpr size_t max_name_bytes = 64 << 20;
+constexpr size_t max_arguments = 1 << 16;  // as a function of the IR may have
 
 class Cursor {
 public:
@@ -76,6 +77,7 @@ public:
         if (!text) damaged("it has no .text");
         const auto text_index = static_cast<uint32_t>(text - sections_.data());
         const std::string_view bytes = content(*text).rest();
+        require_text_fits(bytes.size(), at_);
         // From bytes of its own type, as chars would be converted one by one.
         const auto* const first = reinterpret_cast<const uint8_t*>(bytes.data());
         object_.text.assign(first, first + bytes.size());
@@ -232,6 +234,8 @@ private:
                 for (uint32_t& size : signature->local_size) size = record.number();
             } else if (tag == elf::argument_record) {
                 if (!signature) damaged("an argument belongs to no kernel");
+                if (signature->arguments.size() == max_arguments)
+                    refuse("a kernel has more than ", max_arguments, " arguments");
                 signature->arguments.push_back(read_argument(record));
             } else if (tag == elf::shader_record) {
                 shader = &read_shader(record);

@@ -258,6 +258,7 @@ Object read_gfd(const Source& file, std::vector<Diagnostic>& warnings) {
             object.text.resize(align_up(object.text.size(), isa::program_alignment));
             object.functions.push_back({{i == 0 ? concat(name) : concat(name, i), size_of(object.text),
                                          size_of(programs[i]), Binding::global}});
+            require_text_fits(object.text.size() + programs[i].size(), file.start_of(programs[i]));
             object.text.insert(object.text.end(), programs[i].begin(), programs[i].end());
             Header header = read_header_block(stage, headers[i], file);
             budget.claim(header, file.start_of(headers[i]));

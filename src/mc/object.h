@@ -15,6 +15,10 @@ namespace terac::mc {
 // Of one object.
 constexpr size_t max_text_bytes = 1 << 28, max_symbols = 1 << 18;
 
+inline void require_text_fits(uint64_t bytes, Position position) {
+    if (bytes > max_text_bytes) throw Error(position, "the code and data are larger than 256 MiB");
+}
+
 enum class Binding : uint8_t { local, global, weak };
 
 // A named part of `.text`.

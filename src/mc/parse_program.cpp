@@ -10,6 +10,8 @@ namespace {
 using namespace isa;
 using enum CfOp;
 
+constexpr size_t max_labels = 1 << 20;
+
 std::optional<CfInst> cf_inst_named(std::string_view word) {
     const std::optional<CfOp> op = cf_op_named(word);
     // A RAT instruction needs its operation as well.
@@ -102,6 +104,7 @@ void ProgramParser::define_label() {
     close_clause();
     const std::string_view name = scanner_.peek_word();
     const auto index = static_cast<uint32_t>(program_.cf.size());
+    if (labels_.size() == max_labels) scanner_.fail("a program has at most ", max_labels, " labels");
     if (!labels_.emplace(name, index).second) scanner_.fail("'", name, "' is already defined");
     furthest_target_ = std::max(furthest_target_, index);
     scanner_.skip(name.size() + 1);

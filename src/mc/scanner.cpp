@@ -70,7 +70,7 @@ void Scanner::skip_lines() {
         if (*at_ == ';') {
             for (++at_; *at_ == ' ' || *at_ == '\t';) ++at_;
             const char* text = at_;
-            while (at_ != end_ && *at_ != '\n' && *at_ != '\r') ++at_;
+            while (at_ != end_ && !breaks_line(*at_)) ++at_;
             if (*text == '$' && settings_.size() == max_settings)
                 throw Error(source_.at(text), concat("more than ", max_settings, " settings stand in a row"));
             if (*text == '$') settings_.emplace_back(text, at_);

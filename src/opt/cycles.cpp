@@ -13,6 +13,9 @@ using namespace ir;
 
 using Blocks = std::vector<Block>;
 
+// Enough for any function of 4,000 blocks whose loops the chip's stack could hold.
+constexpr size_t least_budget = 2'000'000, budget_per_block = 8;
+
 class CycleFinder {
 public:
     explicit CycleFinder(const Function& function) : f_(function), nodes_(function.blocks().size()) {}
@@ -21,9 +24,13 @@ public:
         Blocks& all = regions_.emplace_back();
         for (const Block block : f_.blocks()) all.push_back(block);
         nodes_[entry_block].is_entry = true;
-        while (!regions_.empty()) {
+        for (size_t budget = least_budget + budget_per_block * all.size(); !regions_.empty();) {
             const Blocks region = std::move(regions_.back());
             regions_.pop_back();
+            if (region.size() > budget)
+                throw Error(f_[f_.terminator(region.front())].position,
+                            "cycles that have several entries nest too deeply here");
+            budget -= region.size();
             search(region);
         }
         return std::move(entries_);

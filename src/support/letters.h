@@ -10,6 +10,7 @@ namespace terac {
 
 constexpr bool is_ascii(char letter) { return static_cast<unsigned char>(letter) < 0x80; }
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+constexpr bool breaks_line(char letter) { return letter == '\n' || letter == '\r'; }
 
 // As `Hex` prints them, without the 0x.
 inline std::string hex_digits(uint32_t number, unsigned digits) { return concat(Hex{number, digits}).substr(2); }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t max_excerpt = 200, max_message = 1000;
 constexpr size_t page_bytes = 1024;
+constexpr size_t max_word_bytes = 16 << 20;
 
 bool is_control(char letter) { return letter != '\t' && static_cast<unsigned char>(letter) < ' '; }
 
@@ -69,6 +70,18 @@ void Source::refuse_wide_text() const {
         bytes_.size() >= 4 && is_zero(0) != is_zero(1) && is_zero(0) == is_zero(2) && is_zero(1) == is_zero(3);
     if (alternates || bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF"))
         throw Error(whole(), "the file is in UTF-16, and terac reads UTF-8", "save it as UTF-8");
+}
+
+// A word that is too long covers one of the places that are looked at, so ordinary text costs next to nothing.
+void Source::refuse_long_word() const {
+    const auto is_gap = [](char letter) { return static_cast<unsigned char>(letter) <= ' ' || letter == ','; };
+    for (size_t at = max_word_bytes; at < bytes_.size(); at += max_word_bytes) {
+        const std::string_view before = bytes().substr(at - max_word_bytes, max_word_bytes);
+        const size_t start = at - (std::find_if(before.rbegin(), before.rend(), is_gap) - before.rbegin());
+        const std::string_view word = bytes().substr(start, max_word_bytes + 1);
+        if (word.size() > max_word_bytes && std::ranges::none_of(word, is_gap))
+            throw Error(start_of(word), concat("this word is longer than ", max_word_bytes >> 20, " MiB"));
+    }
 }
 
 void Source::refuse_odd_space(std::string_view word) const {

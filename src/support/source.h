@@ -48,6 +48,8 @@ public:
 
     // Throws if the file was saved as UTF-16, which no reader of text takes.
     void refuse_wide_text() const;
+    // Throws if megabytes go by without a blank or a comma. Only LLVM's strings may do that.
+    void refuse_long_word() const;
     // Throws if this part of the text holds a space from beyond ASCII, which would pass for a letter of a name.
     void refuse_odd_space(std::string_view word) const;
 

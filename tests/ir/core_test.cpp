@@ -245,7 +245,7 @@ TEST_CASE("the order of blocks and exact dominance meet their definitions on any
         Random random(seed);
         const FlowGraph graph = random_graph(random);
         const BlockOrder order = order_blocks(graph);
-        const Dominance dominance(graph, order.nodes);
+        const Dominance dominance(graph);
         const std::vector<bool> reachable = reached(graph, 0, [](uint32_t, uint32_t) { return true; });
         REQUIRE(std::ssize(order.nodes) == 1 + std::ranges::count(reachable, true));
 

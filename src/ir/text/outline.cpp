@@ -113,7 +113,7 @@ FlowGraph Outline::flow_graph() const {
 void Outline::choose_order(const FlowGraph& graph) {
     const BlockOrder search = order_blocks(graph);
     is_irreducible = search.irreducible;
-    dominance.emplace(graph, search.nodes);
+    dominance.emplace(graph);
 
     order = search.nodes;
     std::ranges::sort(order);

@@ -5,6 +5,7 @@
 
 #include "ir/spelling.h"
 #include "support/half.h"
+#include "support/letters.h"
 #include "support/read_float.h"
 #include "support/text.h"
 
@@ -14,8 +15,6 @@ namespace {
 using Kind = Token::Kind;
 
 constexpr size_t max_tokens = 16'000'000;
-
-bool breaks_line(char letter) { return letter == '\n' || letter == '\r'; }
 
 // Whether all of `text` is one number in range.
 bool read_all(std::string_view text, std::integral auto& number, auto... format) {
@@ -62,7 +61,9 @@ std::string Token::name() const {
 }
 
 Tokens::Tokens(const Source& source) : source_(source) {
+    source.refuse_long_word();
     const std::string_view text = source.text();
+    tokens_.reserve(std::min(text.size() / 2, max_tokens) + 1);
     const char* const end = text.data() + text.size();
     bool goes_on = true;
     for (const char* at = text.data(); at != end;) {
