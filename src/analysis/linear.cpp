@@ -1,6 +1,6 @@
 #include "analysis/linear.h"
 
-#include <algorithm>
+#include "support/sort.h"
 
 namespace terac::analysis {
 namespace {
@@ -20,7 +20,7 @@ public:
             add(address.index, 1, max_depth);
         }
         add(address.base, 1, max_depth);
-        std::sort(form_.terms.begin(), form_.terms.begin() + count_);
+        sort_few(std::span(form_.terms).first(count_));
         return form_;
     }
 

@@ -1,5 +1,6 @@
 // The directives of a listing.
 #include <algorithm>
+
 #include "mc/assembly.h"
 #include "support/bits.h"
 #include "support/nearest.h"

@@ -1,7 +1,8 @@
-// A stable sort by a numeric key. Every use shares one instance of the algorithm, of which each would be kilobytes.
+// Stable sorts that take little code, where each instance of the standard ones would be kilobytes.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -13,6 +14,7 @@ using KeyedIndex = std::pair<uint64_t, uint32_t>;
 
 void sort_keys(std::span<KeyedIndex> keys);
 
+// Every use shares the one instance in sort_keys.
 template <class Range, class Key>
 void sort_by(Range&& elements, Key key_of) {
     if (std::size(elements) < 2) return;
@@ -22,6 +24,14 @@ void sort_by(Range&& elements, Key key_of) {
     std::vector<std::iter_value_t<decltype(std::begin(elements))>> unsorted(std::move_iterator(std::begin(elements)),
                                                                             std::move_iterator(std::end(elements)));
     for (uint32_t i = 0; i < keys.size(); ++i) std::data(elements)[i] = std::move(unsorted[keys[i].second]);
+}
+
+// For a handful of elements. It allocates nothing.
+template <class T, class Less = std::less<>>
+void sort_few(std::span<T> elements, Less less = {}) {
+    for (size_t next = 1; next < elements.size(); ++next)
+        for (size_t at = next; at > 0 && less(elements[at], elements[at - 1]); --at)
+            std::swap(elements[at], elements[at - 1]);
 }
 
 // A key that orders by `major`, and then by `minor`.

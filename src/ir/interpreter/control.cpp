@@ -1,5 +1,6 @@
 // Runs the work-items of a group one after another, each up to its next barrier.
 #include <algorithm>
+
 #include "ir/arguments.h"
 #include "ir/evaluate.h"
 #include "ir/images.h"

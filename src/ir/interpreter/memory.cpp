@@ -1,5 +1,6 @@
 // The interpreter's memory. Each object has bytes of its own, so an access is held to the bounds of one.
 #include <algorithm>
+
 #include "ir/evaluate.h"
 #include "ir/images.h"
 #include "ir/interpreter/state.h"

@@ -1,6 +1,8 @@
 // Interprets shaders: their inputs, uniforms, textures and outputs, and the quads in which pixels run.
 #include <algorithm>
+
 #include "ir/interpreter/state.h"
+#include "support/sort.h"
 #include "support/text.h"
 
 namespace terac::ir {
@@ -31,7 +33,7 @@ void Interpreter::run_hindmost(std::vector<WorkItem>& items) {
     const auto is_behind = [](const WorkItem& a, const WorkItem& b) {
         return std::ranges::lexicographical_compare(a.frames, b.frames, {}, &Frame::next, &Frame::next);
     };
-    std::ranges::stable_sort(items, is_behind);
+    sort_few(std::span(items), is_behind);
     const auto end = std::ranges::upper_bound(items, items[0], is_behind);
     quad_.fill(undefined_vec4);
     for (WorkItem& item : std::span(items.begin(), end)) {

@@ -2,6 +2,7 @@
 #include "ir/text/body_parser.h"
 
 #include <set>
+
 #include "ir/graphics.h"
 #include "ir/switch.h"
 #include "support/text.h"
