@@ -20,20 +20,39 @@ std::string float_literal(Float number, uint64_t bits) {
     return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
 }
 
-std::string literal(Type type, uint64_t bits) {
-    if (type == f32) return float_literal(std::bit_cast<float>(static_cast<uint32_t>(bits)), bits);
-    if (type == f64) return float_literal(std::bit_cast<double>(bits), bits);
-    const int64_t number = type == i1 ? static_cast<int64_t>(bits) : sign_extend(bits, type.bits());
-    return type != f16 && number >= -4096 && number <= 4096 ? concat(number) : concat(Hex{bits});
-}
+// No word is reserved, so `f32 -1.0` is a difference if something is named f32. Such a module is printed without a
+// minus.
+class Numbers {
+public:
+    explicit Numbers(const Module& module) {
+        const auto is_type = [](const auto& named) { return named.name == "zero" || type_named(named.name); };
+        const auto note = [&](const auto&... lists) { avoids_minus_ |= (std::ranges::any_of(lists, is_type) || ...); };
+        note(module.variables);
+        for (const Function& function : module.functions) {
+            const shader::Interface& all = function.signature.interface;
+            note(function.signature.parameters, all.inputs, all.outputs, all.uniforms, all.samplers, all.blocks);
+        }
+    }
 
-void print_offset(std::string& out, uint32_t offset) {
-    const int64_t number = sign_extend(offset, 32);
-    if (number != 0) append(out, number < 0 ? " - " : " + ", std::abs(number));
-}
+    std::string literal(Type type, uint64_t bits) const {
+        if (avoids_minus_ && type != i1 && (bits & type.sign_bit()) != 0) return concat(Hex{bits});
+        if (type == f32) return float_literal(std::bit_cast<float>(static_cast<uint32_t>(bits)), bits);
+        if (type == f64) return float_literal(std::bit_cast<double>(bits), bits);
+        const int64_t number = type == i1 ? static_cast<int64_t>(bits) : sign_extend(bits, type.bits());
+        return type != f16 && number >= -4096 && number <= 4096 ? concat(number) : concat(Hex{bits});
+    }
+
+    void print_offset(std::string& out, uint32_t offset) const {
+        const int64_t number = avoids_minus_ ? offset : sign_extend(offset, 32);
+        if (number != 0) append(out, number < 0 ? " - " : " + ", std::abs(number));
+    }
+
+private:
+    bool avoids_minus_ = false;
+};
 
 // Bytes as runs of words where they can be, with each pointer in its place.
-void print_contents(std::string& out, const Module& module, const Variable& variable) {
+void print_contents(std::string& out, const Module& module, Numbers numbers, const Variable& variable) {
     std::vector<Variable::Pointer> pointers = variable.pointers;
     std::ranges::sort(pointers, {}, &Variable::Pointer::offset);
     const auto read = [&](size_t at, unsigned bytes) {
@@ -52,30 +71,30 @@ void print_contents(std::string& out, const Module& module, const Variable& vari
     const auto print_up_to = [&](size_t end) {
         for (; at < end; at += run.bytes()) {
             begin_element(at % 4 == 0 && end - at >= 4 ? i32 : i8);
-            out += literal(run, read(at, run.bytes()));
+            out += numbers.literal(run, read(at, run.bytes()));
         }
     };
     for (const Variable::Pointer& pointer : pointers) {
         print_up_to(pointer.offset);
         begin_element(Type::pointer(module.variables[pointer.target].space));
         out += spelled(module.variables[pointer.target].name);
-        print_offset(out, read(at, 4));
+        numbers.print_offset(out, read(at, 4));
         at += 4;
     }
     print_up_to(variable.bytes.size());
 }
 
-void print_variable(std::string& out, const Module& module, const Variable& variable) {
+void print_variable(std::string& out, const Module& module, Numbers numbers, const Variable& variable) {
     append(out, name_of(variable.space), ' ', spelled(variable.name), ' ', variable.size);
     if (variable.alignment != default_alignment(variable.size)) append(out, " align ", variable.alignment);
-    print_contents(out, module, variable);
+    print_contents(out, module, numbers, variable);
     out += '\n';
 }
 
 class FunctionPrinter {
 public:
-    FunctionPrinter(std::string& out, const Module& module, const Function& function)
-        : out_(out), module_(module), f_(function) {
+    FunctionPrinter(std::string& out, const Module& module, Numbers numbers, const Function& function)
+        : out_(out), module_(module), numbers_(numbers), f_(function) {
         while (declares_numbered(prefix_)) prefix_ += '_';
         // A parameter keeps its name, unless another value might have that name.
         std::set<std::string_view> taken;
@@ -119,7 +138,7 @@ private:
         if (!value) return "<absent>";
         if (is_variable(value)) return name(value);
         const Type type = f_.type(value);
-        return concat(type == expected ? "" : name_of(type) + ' ', literal(type, f_.ones(value)));
+        return concat(type == expected ? "" : name_of(type) + ' ', numbers_.literal(type, f_.ones(value)));
     }
 
     void print_operands(Values values, const auto& expected_type) {
@@ -254,7 +273,7 @@ private:
         const bool is_plain = !index && offset == 0;
         append(out_, ' ', name_of(element), is_plain ? " " : " [", operand(base, i32));
         if (index) append(out_, " + ", operand(index, {}));
-        print_offset(out_, offset);
+        numbers_.print_offset(out_, offset);
         if (!is_plain) out_ += ']';
         for (const Value datum : f_.data(access)) append(out_, ", ", operand(datum, element));
         if (f_[access].alignment() != element.bytes()) append(out_, " align ", f_[access].alignment());
@@ -281,6 +300,7 @@ private:
 
     std::string& out_;
     const Module& module_;
+    Numbers numbers_;
     const Function& f_;
     std::vector<std::string> parameter_names_;
     std::string prefix_ = "v";  // of the numbered values
@@ -292,14 +312,15 @@ std::string print(const Module& module) {
     std::string out = concat("version ", text_version, '\n');
     if (!module.chip.empty()) append(out, "chip ", spelled(module.chip), '\n');
     if (!module.variables.empty()) out += '\n';
-    for (const Variable& variable : module.variables) print_variable(out, module, variable);
-    for (const Function& function : module.functions) FunctionPrinter(out += '\n', module, function).print();
+    const Numbers numbers(module);
+    for (const Variable& variable : module.variables) print_variable(out, module, numbers, variable);
+    for (const Function& function : module.functions) FunctionPrinter(out += '\n', module, numbers, function).print();
     return out;
 }
 
 std::string print(const Module& module, const Function& function) {
     std::string out;
-    FunctionPrinter(out, module, function).print();
+    FunctionPrinter(out, module, Numbers(module), function).print();
     return out;
 }
 

@@ -14,7 +14,7 @@ std::vector<Value> Expressions::read_words(bool has_comma) {
     while (!in_.peek().ends_line()) {
         if (std::exchange(has_comma, true)) in_.expect(",");
         const Token& first = in_.peek();
-        if (first.type() && in_.peek(1).starts_literal() && !lookup_(first, first.name())) {
+        if (first.type() && in_.peek(1).starts_literal() && (!in_.peek(1).is("-") || !lookup_(first, first.name()))) {
             const Type type = in_.type();
             words.push_back(out_.constant(type, in_.bits(in_.literal(), type)));
         } else {
