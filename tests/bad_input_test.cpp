@@ -127,6 +127,18 @@ TEST_CASE("what the fuzzer found in sources") {
     expect("llvm", "define amdgpu_kernel void @\"a\\00\"() {\nret void\n}\n", "the name 'a\\x00' holds a zero byte");
     expect("tir", "kernel k(\"a\\x00\": i32) {\nreturn\n}\n", "holds a zero byte");
     expect("tir", "pixel p {\nout \"\\x00\": f32\nreturn\n}\n", "holds a zero byte");
+    expect("tir", "kernel k(a: local, b: local align 2147483648) {\nreturn\n}\n", "local memory has no place");
+
+    // What LLVM's reader takes, the text form must hold.
+    expect("llvm", "define amdgpu_kernel void @k(ptr addrspace(4) byref([1073741824 x i8]) %a) {\nret void\n}\n",
+           "take more than 1024 bytes");
+    expect("llvm", llvm("%a = alloca [1073741824 x i8], addrspace(5)\nstore volatile i8 1, ptr addrspace(5) %a\n"),
+           "private memory");
+    const std::string vectors = repeated(16, "<4096 x i32> undef, ") + "i32 0";
+    expect("llvm",
+           concat("define void @f(", repeated(16, "<4096 x i32>, "), "i32) {\nret void\n}\n",
+                  llvm(concat("call void @f(", vectors, ")\n"))),
+           "a function can take at most 65536 scalars");
 }
 
 TEST_CASE("what the fuzzer found in objects") {

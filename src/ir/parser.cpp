@@ -3,6 +3,7 @@
 
 #include "ir/builder.h"
 #include "ir/images.h"
+#include "ir/limits.h"
 #include "ir/spelling.h"
 #include "ir/text/body_parser.h"
 #include "ir/text/interface_text.h"
@@ -10,8 +11,6 @@
 
 namespace terac::ir {
 namespace {
-
-constexpr size_t max_parameters = 1 << 16;
 
 class ModuleParser {
 public:
@@ -172,7 +171,7 @@ private:
         }
         parameter.type = in_.type();
         if (is_kernel && parameter.type.space() == Space::argument) {
-            parameter.bytes = in_.number("the argument's size in bytes", 0, 1 << 16);
+            parameter.bytes = in_.number("the argument's size in bytes", 0, max_slot_bytes);
             parameter.alignment = in_.alignment(std::bit_ceil(parameter.bytes));
         }
         if (is_kernel && parameter.type.space() == Space::local) parameter.alignment = in_.alignment(4);

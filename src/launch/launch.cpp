@@ -160,6 +160,9 @@ Dispatch lay_out(const Launch& launch, std::span<const Parameter> parameters, ui
             next_address += align_up(memory.size(), buffer_alignment) + guard_gap + buffer_alignment;
             break;
         case Kind::shared:
+            if (next_shared != 0 && parameter.pointee_alignment > max_shared_bytes)
+                throw Error(launch.arguments[i].position,
+                            concat("local memory has no place that is aligned as argument ", i, " of the kernel asks"));
             next_shared = align_up(next_shared, std::max(parameter.pointee_alignment, 1U));
             put_word(dispatch.arguments, parameter.offset, next_shared);
             next_shared += memory.size();

@@ -14,6 +14,9 @@
 
 namespace terac::launch {
 
+// All the local memory that a chip has.
+inline constexpr uint32_t max_shared_bytes = 32 << 10;
+
 // The size of a constant buffer, of which the first holds the arguments.
 inline constexpr uint32_t max_argument_buffer_bytes = 64 << 10;
 

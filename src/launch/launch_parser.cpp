@@ -17,7 +17,6 @@ using Kind = Argument::Kind;
 // Mesa's limits.
 constexpr uint32_t max_group_size = 256;
 constexpr size_t max_arguments = 1024;
-constexpr uint64_t max_shared_bytes = 32 << 10;
 
 // One for each byte that the buffers may hold. More would take days.
 constexpr uint32_t max_work_items = 1 << 28;

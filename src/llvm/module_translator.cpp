@@ -5,6 +5,7 @@
 
 #include "ir/call_chain.h"
 #include "ir/images.h"
+#include "ir/limits.h"
 #include "llvm/function_translator.h"
 #include "llvm/intrinsics.h"
 #include "llvm/variables.h"
@@ -14,6 +15,8 @@ namespace terac::llvm {
 namespace {
 
 using Role = Global::Role;
+
+static_assert(max_type_bytes <= ir::max_slot_bytes);
 
 // A few letters can stand for thousands of scalars, so the length of the input is no bound.
 constexpr size_t max_variable_bytes = 64 << 20;
@@ -171,6 +174,8 @@ ir::FunctionId ModuleTranslator::add_function(GlobalId id, bool is_entry) {
         if (may_trap_ && !is_entry) signature.results.push_back(ir::i1);
         if (signature.results.size() > ir::max_results)
             throw Error(global.position, concat("a function can return at most ", ir::max_results, " scalars"));
+        if (signature.parameters.size() > ir::max_parameters)
+            throw Error(global.position, concat("a function can take at most ", ir::max_parameters, " scalars"));
     }
     grow(signature.parameters.size(), global.position);
     functions_.add({id, current_});

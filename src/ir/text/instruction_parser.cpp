@@ -1,5 +1,6 @@
 // The instructions of a body, but for terminators and those of graphics.
 #include "ir/images.h"
+#include "ir/limits.h"
 #include "ir/spelling.h"
 #include "ir/text/body_parser.h"
 #include "ir/text/interface_text.h"
@@ -223,7 +224,8 @@ void BodyParser::read_special(Op op) {
         return source(pointer_to(name), scope_.variable(in_, name).index());
     }
     case Op::alloca: {
-        const uint32_t bytes = in_.size(), alignment = in_.alignment(default_alignment(bytes));
+        const uint32_t bytes = in_.number("a size in bytes", 0, max_slot_bytes);
+        const uint32_t alignment = in_.alignment(default_alignment(bytes));
         return bind_result(Type::pointer(Space::private_), [&] { return out_.allocate(bytes, alignment); });
     }
     case Op::fence:
