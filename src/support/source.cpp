@@ -17,9 +17,10 @@ bool is_control(char letter) { return letter != '\t' && static_cast<unsigned cha
 
 // A message or a note quotes the input, whose words may be of any length and hold any bytes.
 std::string readable(std::string_view message) {
-    if (message.size() > max_message)
-        return concat(readable(message.substr(0, max_message / 2)), " ... ",
-                      readable(message.substr(message.size() - max_message / 2)));
+    if (message.size() > max_message) {
+        const std::string start = readable(message.substr(0, max_message / 2));
+        return concat(start, " ... ", readable(message.substr(message.size() - max_message / 2)));
+    }
     std::string text;
     for (const char letter : message)
         is_control(letter) ? append(text, "\\x", hex_digits(letter)) : append(text, letter);
